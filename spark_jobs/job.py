@@ -1,0 +1,59 @@
+"""What a stage's `run` function is handed, and what it hands back."""
+
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+from pathlib import Path
+from uuid import uuid4
+
+from pyspark import Broadcast
+from pyspark.sql import DataFrame, SparkSession
+
+from weblode.assets import Assets
+from weblode.catalog.tables import TABLES
+from weblode.home import Home
+from weblode.runs.plan import Options, Plan
+from weblode.settings import Settings
+
+
+@dataclass(frozen=True)
+class Result:
+    """Frames hold their table's declared columns; the runner adds `day`."""
+
+    tables: dict[str, DataFrame]
+    rows_in: int
+    rejects: DataFrame | None = None  # columns: item, reason
+
+
+class Job:
+    def __init__(self, spark: SparkSession, plan: Plan) -> None:
+        self.spark = spark
+        self.plan = plan
+        self.day: date = plan.day
+        self.options: Options = plan.options
+        self.settings: Settings = plan.settings
+        self.home = Home(plan.home)
+
+    def table(self, name: str) -> DataFrame:
+        """The day's rows of an input."""
+        return self._read(name, [self.plan.inputs[name][self.day].path])
+
+    def window(self, name: str) -> DataFrame:
+        """The rows of every published day that the stage's declaration names."""
+        return self._read(name, [partition.path for partition in self.plan.inputs[name].values()])
+
+    def materialize(self, frame: DataFrame) -> DataFrame:
+        """Compute a frame once, for work that is costly or has side effects. A cache could be lost and recomputed."""
+        path = str(self.plan.scratch / uuid4().hex)
+        frame.write.parquet(path)
+        return self.spark.read.schema(frame.schema).parquet(path)
+
+    @cached_property
+    def assets(self) -> Broadcast[Assets]:
+        return self.spark.sparkContext.broadcast(Assets.from_home(self.home.path))
+
+    def _read(self, name: str, paths: list[Path]) -> DataFrame:
+        schema = TABLES[name].spark_schema
+        if not paths:
+            return self.spark.createDataFrame([], schema)
+        return self.spark.read.schema(schema).parquet(*map(str, paths))

@@ -1,0 +1,1 @@
+"""Weblode mines web pages and the logs of who read them."""
