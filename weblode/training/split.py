@@ -1,0 +1,8 @@
+"""Which labelled rows are kept back for scoring."""
+
+import hashlib
+
+
+def is_held_out(row_id: str) -> bool:
+    """A fifth of all ids, the same on every machine."""
+    return int(hashlib.sha1(row_id.encode()).hexdigest(), 16) % 5 == 0
