@@ -1,0 +1,44 @@
+"""Bytes to a tree, within limits that keep a hostile page cheap."""
+
+import numpy as np
+import turbohtml
+from resiliparse.parse.encoding import detect_encoding
+
+MOST_BYTES = 8 * 2**20  # the largest of 991 real pages has 1.3 MB
+MOST_TAGS_AND_LINES = 150_000
+# With fewer bytes than this beyond ASCII, statistics tell less than the declared charset, wrong as that often is.
+FEWEST_BYTES_TO_DETECT = 64
+_NEVER_TEXT = "select,textarea,svg,iframe,button,object,video,audio,canvas,noframes,noembed,rt,rp"
+
+
+class PageRejected(Exception):
+    """The bytes are no page that can be read. `reason` is what rejects are counted by."""
+
+    def __init__(self, reason: str) -> None:
+        super().__init__(reason)
+        self.reason = reason
+
+
+def parse(body: bytes) -> turbohtml.Document:
+    if len(body) > MOST_BYTES:
+        raise PageRejected("too_large")
+    codes = np.frombuffer(body, np.uint8)
+    if np.count_nonzero(codes == ord("<")) + np.count_nonzero(codes == ord("\n")) > MOST_TAGS_AND_LINES:
+        raise PageRejected("too_complex")
+    is_declaration_best = np.count_nonzero(codes > 127) < FEWEST_BYTES_TO_DETECT
+    markup = body.decode(detect_encoding(body, max_len=0, from_html_meta=is_declaration_best), "replace")
+    markup = markup.removeprefix("\ufeff")
+    if not markup or markup.isspace():
+        raise PageRejected("empty")
+    if _is_binary(markup[:1024]):
+        raise PageRejected("binary")
+    return turbohtml.parse(markup, positions=False).remove(_NEVER_TEXT)
+
+
+def _is_binary(opening: str) -> bool:
+    """A ninth of random bytes are control codes; a page has at most a stray one."""
+    controls = len(opening) - len(opening.encode("ascii", "replace").translate(None, _CONTROLS))
+    return controls > len(opening) / 50 or opening.startswith("%PDF-")
+
+
+_CONTROLS = bytes(code for code in range(32) if code not in b"\t\n\f\r\x1b")
