@@ -1,0 +1,1 @@
+"""Rolls keywords up into categories."""

@@ -1,0 +1,113 @@
+"""The tree of categories and their keywords, from the shipped list and the user's `lists/taxonomy.txt`."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cache, cached_property
+
+from weblode.assets import Assets
+from weblode.errors import WeblodeError
+from weblode.files.text import decode
+from weblode.language.script import simplified
+
+TAXONOMY = "lists/taxonomy.txt"
+OTHER = "其他"
+DEEPEST = 20  # levels; every ancestor of a category is stored and reported, so cost grows with the square
+
+_LEVEL = re.compile(r"[/>›»\\]")
+_CATEGORY_END = re.compile(r"[:=,;\t]")
+_LIST_MARK = re.compile(r"[,;、|\t]")
+_SPACE_BESIDE_CHINESE = re.compile(r"(?<=[^\x00-\x7f])\s+|\s+(?=[^\x00-\x7f])")
+
+
+def key_of(keyword: str) -> str:
+    """The spelling under which scripts, letter cases, widths and spacings meet."""
+    return simplified("".join(unicodedata.normalize("NFKC", keyword).casefold().split()))
+
+
+def lineage(category: str) -> list[str]:
+    """体育/足球 gives 体育 and 体育/足球."""
+    names = category.split("/")
+    return ["/".join(names[:depth]) for depth in range(1, len(names) + 1)]
+
+
+def parent_of(category: str) -> str:
+    """Empty for a top-level category."""
+    return category.rpartition("/")[0]
+
+
+@dataclass(frozen=True)
+class Taxonomy:
+    categories: frozenset[str]
+    places: Mapping[str, tuple[str, ...]]  # a keyword's key -> the categories that list it
+
+    @classmethod
+    def of(cls, entries: Iterable[tuple[str, Iterable[str]]]) -> "Taxonomy":
+        """From (category, keywords). A category's name is a keyword of it, unless another category lists it."""
+        categories: set[str] = set()
+        listed: dict[str, set[str]] = {}
+        for category, keywords in entries:
+            categories.update(lineage(category))
+            for keyword in keywords:
+                listed.setdefault(key_of(keyword), set()).add(category)
+        named: dict[str, set[str]] = {}
+        for category in categories:
+            named.setdefault(key_of(category.rpartition("/")[2]), set()).add(category)
+        return cls(frozenset(categories), {key: tuple(sorted(found)) for key, found in (named | listed).items()})
+
+    def under(self, other: "Taxonomy") -> "Taxonomy":
+        """Both trees, with `other` deciding where a keyword is in both."""
+        return Taxonomy(self.categories | other.categories, {**self.places, **other.places})
+
+    def without(self, removed: Iterable[str]) -> "Taxonomy":
+        """Less these categories, all below them, and their keywords."""
+        gone = set(removed)
+        kept = frozenset(category for category in self.categories if gone.isdisjoint(lineage(category)))
+        places = {key: tuple(filter(kept.__contains__, found)) for key, found in self.places.items()}
+        return Taxonomy(kept, {key: found for key, found in places.items() if found})
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        return frozenset(key_of(category.rpartition("/")[2]) for category in self.categories)
+
+
+@cache
+def shipped_taxonomy() -> Taxonomy:
+    return edited(Taxonomy.of([]), Assets().read(TAXONOMY))
+
+
+def edited(base: Taxonomy, data: bytes) -> Taxonomy:
+    """`base` with a file's lines applied: first its removals, then its categories."""
+    entries, removed = [], []
+    for number, line in enumerate(unicodedata.normalize("NFKC", decode(data)).splitlines(), start=1):
+        line = line.replace('"', "").strip()
+        if not line.strip(",; \t") or line.startswith("#"):
+            continue
+        where = f"{TAXONOMY}, line {number}"
+        head, *rest = _CATEGORY_END.split(line, maxsplit=1)
+        category = _category(head.removeprefix("-"), where, alone=not rest)
+        if head.startswith("-"):
+            removed.append(category)
+        else:
+            entries.append((category, _keywords(rest[0]) if rest else []))
+    return base.without(base.categories if "*" in removed else removed).under(Taxonomy.of(entries))
+
+
+def _category(text: str, where: str, alone: bool) -> str:
+    names = [simplified(name.strip()) for name in _LEVEL.split(text) if name.strip()]
+    if not names:
+        raise WeblodeError(f"{where} names no category. Write it as in `体育/足球: 中超 英超`.")
+    if len(names) > DEEPEST:
+        raise WeblodeError(f"{where} has more than {DEEPEST} levels.")
+    if alone and _SPACE_BESIDE_CHINESE.search(names[-1]):
+        raise WeblodeError(f"{where} has no colon after its category. Write it as in `体育/足球: 中超 英超`.")
+    return "/".join(names)
+
+
+def _keywords(text: str) -> list[str]:
+    """Spaces separate keywords, except between Latin words on a line that uses commas or the like."""
+    text = text.strip(":,; \t")
+    if not _LIST_MARK.search(text):
+        return text.split()
+    return [keyword for keyword in _LIST_MARK.split(_SPACE_BESIDE_CHINESE.sub(",", text)) if keyword.strip()]
