@@ -26,7 +26,10 @@ def declarations(tree: turbohtml.Document) -> dict[str, str]:
 
 
 def meta_keywords(declared: dict[str, str]) -> tuple[str, ...]:
-    listed = declared.get("keywords") or declared.get("keyword") or declared.get("news_keywords") or ""
+    return split_keywords(declared.get("keywords") or declared.get("keyword") or declared.get("news_keywords") or "")
+
+
+def split_keywords(listed: str) -> tuple[str, ...]:
     terms = [term for part in _KEYWORD_MARKS.split(listed) for term in _KEYWORD_SPACES.split(" ".join(part.split()))]
     terms = [term.strip("\"'“”‘’。-—·:：") for term in terms]
     return tuple(dict.fromkeys(term for term in terms if 0 < len(term) <= _LONGEST_KEYWORD))
