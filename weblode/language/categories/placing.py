@@ -1,0 +1,73 @@
+"""Places single keywords in the taxonomy, by the pages that they were found on."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from weblode.assets import Assets
+from weblode.language.categories.breadcrumbs import filed_under
+from weblode.language.categories.categorize import Categories, categorize, taxonomy_of
+from weblode.language.categories.taxonomy import OTHER, key_of, lineage, parent_of
+
+Row = dict[str, Any]
+
+WHOLE = 1_000_000  # votes are whole millionths, so that the order of addition cannot change a sum
+LEAST_SHARE = 0.15
+SURE = 0.4  # a top-level answer under this is a guess, as for a name or a page of no subject
+
+
+def page_votes(pages: Sequence[Row], assets: Assets) -> list[Row]:
+    """Each page's keywords and terms, with the page's categories as votes."""
+    lists = [[(pair["keyword"], pair["weight"]) for pair in page["weighed"]] for page in pages]
+    answers = categorize(lists, assets, [page["breadcrumbs"] for page in pages])
+    rows = []
+    for page, keywords, answer in zip(pages, lists, answers, strict=True):
+        filed = lineage(filed_under(page["breadcrumbs"] or (), taxonomy_of(assets)) or "")
+        votes = [
+            {"category": category, "vote": round(share * WHOLE), "filed": category in filed}
+            for category, share in _shares(answer).items()
+        ]
+        words = {keyword for keyword, _ in keywords}.union(page["terms"] or ())
+        rows.append({"keywords": sorted(words), "votes": votes})
+    return rows
+
+
+def place_keywords(keywords: Sequence[Row], assets: Assets) -> Iterator[Row]:
+    """By the taxonomy, or else by the summed votes of the keyword's pages, or else by its characters."""
+    places = taxonomy_of(assets).places
+    unplaced = []
+    for row in keywords:
+        keyword, votes = row["keyword"], row["votes"] or ()
+        total = sum(vote["vote"] for vote in votes)
+        if listed := places.get(key_of(keyword)):
+            yield from (_row(keyword, category, 1 / len(listed), "taxonomy") for category in listed)
+        elif agreed := [vote for vote in votes if vote["vote"] >= LEAST_SHARE * total]:
+            for vote in agreed:
+                source = "breadcrumbs" if vote["filed"] else "classifier"
+                yield _row(keyword, vote["category"], vote["vote"] / total, source)
+        else:
+            unplaced.append(keyword)
+    answers = categorize([[(keyword, 1.0)] for keyword in unplaced], assets)
+    for keyword, answer in zip(unplaced, answers, strict=True):
+        for category, share in (_shares(answer) or {OTHER: 1.0}).items():
+            yield _row(keyword, category, share, "classifier")
+
+
+def _shares(answer: Categories) -> dict[str, float]:
+    """What each category holds beyond its children, so that nothing counts twice on the way back up."""
+    if not answer or answer[0][1] < SURE:
+        return {}
+    shares = dict(answer)
+    for category, weight in answer:
+        if parent_of(category) in shares:
+            shares[parent_of(category)] -= weight
+    return {category: share for category, share in shares.items() if share >= LEAST_SHARE}
+
+
+def _row(keyword: str, category: str, share: float, source: str) -> Row:
+    return {
+        "keyword": keyword,
+        "category": category,
+        "share": round(share, 6),
+        "source": source,
+        "lineage": lineage(category),
+    }
