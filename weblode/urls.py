@@ -19,7 +19,7 @@ _SECRET = re.compile(
 )
 # These name a page on one site (?code=600519, ?sid=12, ?key=足球) and log a reader in on another, so the value decides.
 _SECRET_IF_RANDOM = {"auth", "code", "key", "nonce", "session", "sid", "sig", "sign", "signature", "state", "ticket"}
-_RANDOM = re.compile(r"(?=.*\d)(?=.*[a-z])[a-z\d_.=+/~-]{16,}")
+_RANDOM = re.compile(r"(?<![a-z\d])(?=[a-z]*\d)(?=\d*[a-z])[a-z\d]{12}")  # a long run of mixed letters and digits
 _WEB_TOKEN = re.compile(r"eyj[\w-]{8,}\.[\w-]{8,}\.")
 _INNER_SECRET = re.compile(rf"[?&;]({_SECRET.pattern})=|://[^/:@]*:[^/@]*@")
 _PATH_SESSION = re.compile(r";(jsessionid|phpsessid|sessionid|sid)=[^/;]*|/\(S\([a-z\d]{24}\)\)(?=/)", re.IGNORECASE)
@@ -80,7 +80,7 @@ def _identifies_page(parameter: str) -> bool:
         or _TRACKING.fullmatch(name)
         or f"{name}={value}" in _TRACKING_PAIRS
         or _SECRET.fullmatch(name)
-        or (name in _SECRET_IF_RANDOM and _RANDOM.fullmatch(value))
+        or (name in _SECRET_IF_RANDOM and _RANDOM.search(value))
         or _WEB_TOKEN.match(value)
         or _INNER_SECRET.search(value)
     )

@@ -2,8 +2,6 @@
 
 import codecs
 import io
-import lzma
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -17,6 +15,7 @@ from weblode.errors import WeblodeError
 Source = Path | bytes
 
 BLOCK_BYTES = 4 << 20
+HEAD_BYTES = 64 << 10
 LONGEST_LINE = 65_536  # characters; web servers refuse a request line or a header of over 8 KB
 
 _DETECTION = Detection(
@@ -27,6 +26,10 @@ _DETECTION = Detection(
 _SUPERSETS = {"gbk": "gb18030", "gb2312": "gb18030", "big5": "cp950"}
 
 
+class UnreadableFile(WeblodeError):
+    """Missing, forbidden, or compressed and cut short."""
+
+
 def decode(data: bytes, encoding: str | None = None) -> str:
     """A whole small file as text, without its byte-order mark."""
     return data.decode(_codec(data, encoding), "replace").removeprefix("\ufeff")
@@ -34,8 +37,7 @@ def decode(data: bytes, encoding: str | None = None) -> str:
 
 @contextmanager
 def open_bytes(source: Source) -> Iterator[BinaryIO]:
-    """Decompresses gzip, bzip2, xz and Zstandard. A file that cannot be read to its end is a WeblodeError."""
-    name = source if isinstance(source, Path) else "The file"
+    """Decompresses gzip, bzip2, xz and Zstandard."""
     try:
         with (
             source.open("rb") if isinstance(source, Path) else io.BytesIO(source) as stored,
@@ -43,14 +45,23 @@ def open_bytes(source: Source) -> Iterator[BinaryIO]:
         ):
             yield stream
     except FileNotFoundError:
-        raise WeblodeError(f"{name} does not exist.") from None
-    except Exception as error:
-        # Each decompressor has an exception of its own, with no common base.
-        if not isinstance(error, OSError | EOFError | lzma.LZMAError) and not re.search(
-            "zlib|isal|zstd", repr(type(error)), re.IGNORECASE
-        ):
-            raise
-        raise WeblodeError(f"{name} cannot be read: {getattr(error, 'strerror', None) or error}.") from None
+        raise UnreadableFile(f"{name_of(source)} does not exist.") from None
+    except Exception as error:  # each decompressor has exceptions of its own, with no common base
+        raise UnreadableFile(
+            f"{name_of(source)} cannot be read: {getattr(error, 'strerror', None) or error}."
+        ) from None
+
+
+def name_of(source: Source) -> str:
+    """For the start of a message."""
+    return str(source) if isinstance(source, Path) else "The file"
+
+
+def is_seekable_text(path: Path, encoding: str | None = None) -> bool:
+    """Whether reading can start after any line feed, which compression and UTF-16 rule out."""
+    with open_bytes(path) as stream, path.open("rb") as stored:
+        start = stream.read(64)
+        return start == stored.read(64) and b"\0" not in start and "16" not in _codec(start, encoding)
 
 
 def read_blocks(
@@ -81,6 +92,16 @@ def read_lines(source: Source, encoding: str | None = None, *, longest_line: int
     """Stream lines without their ends."""
     for block in read_blocks(source, encoding, longest_line=longest_line):
         yield from block[:-1].split("\n")
+
+
+def read_head(source: Source, encoding: str | None = None) -> str:
+    """The first whole lines, enough to tell the file's layout."""
+    head = ""
+    for block in read_blocks(source, encoding, block_bytes=HEAD_BYTES):
+        head += block
+        if len(head) >= HEAD_BYTES // 4 and (head.count("\n") >= 50 or len(head) >= BLOCK_BYTES):
+            break
+    return head
 
 
 def _raw_blocks(source: Source, block_bytes: int, span: tuple[int, int] | None) -> Iterator[bytes]:

@@ -1,0 +1,129 @@
+"""Who read which page on the day, from the logs."""
+
+from collections import Counter
+from collections.abc import Iterator
+from datetime import datetime
+
+import pyarrow as pa
+from pyspark.sql import DataFrame, Row, SparkSession, Window
+from pyspark.sql import functions as F
+
+from spark_jobs.job import Job, Result
+from weblode.errors import WeblodeError
+from weblode.logs.day import ASKED_DAY, LINES, OTHER_DAY, DayReader
+from weblode.logs.judge import UNPARSED
+from weblode.logs.pieces import Piece, cut
+from weblode.logs.settings import LogSettings
+
+LABELLED_LINES = (
+    "line long, user_id string, url string, visited_at timestamp, reason string, "
+    "file string, site_only boolean, error string"
+)
+LOG_FILES = "file string, format string, lines long, visits long, unparsed long, unparsed_share double"
+
+
+def run(job: Job) -> Result:
+    settings, options = job.settings.logs, job.options
+    asked = (options.first_day, options.last_day)
+    reader = DayReader(settings, job.settings.zone, job.home.reader_key(), job.day, asked, options.logs_named)
+    pieces = cut(options.logs, settings)
+
+    lines = mark_duplicates(parse(job.spark, pieces, reader))
+    if any(piece.format.is_server for piece in pieces):
+        lines = mark_fast_readers(lines, settings)
+    lines = job.materialize(
+        lines.select("file", "line", "user_id", "url", "visited_at", "site_only", "reason", "error")
+    )
+
+    seconds = F.unix_seconds("visited_at")
+    totals = (
+        lines.groupBy("file", "reason", "error")
+        .agg(F.count("*").alias("lines"), F.min(seconds).alias("first"), F.max(seconds).alias("last"))
+        .collect()
+    )
+    counts: dict[str, Counter[str | None]] = {str(piece.path): Counter() for piece in pieces}
+    for row in totals:
+        if row.reason not in (ASKED_DAY, OTHER_DAY):
+            counts[row.file][row.reason] += row.lines
+    by_reason = sum(counts.values(), Counter[str | None]())
+    refuse_unusable(totals, by_reason, reader)
+
+    formats = {str(piece.path): piece.format.name for piece in pieces}
+    files = [summary(file, formats[file], reasons) for file, reasons in counts.items()]
+    rejects = lines.where(~F.col("reason").isin(ASKED_DAY, OTHER_DAY))
+    return Result(
+        tables={
+            "visits": lines.where(F.col("reason").isNull()).select("user_id", "url", "visited_at", "site_only"),
+            "log_files": job.spark.createDataFrame(files, LOG_FILES).coalesce(1),
+        },
+        rows_in=by_reason.total(),
+        rejects=rejects.select(F.concat_ws(":", "file", "line").alias("item"), "reason"),
+    )
+
+
+def parse(spark: SparkSession, pieces: list[Piece], reader: DayReader) -> DataFrame:
+    """A file's error comes back as a row, for the driver to raise without Spark's traceback."""
+
+    def read(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        for piece in (pieces[number] for batch in batches for number in batch["id"].to_pylist()):
+            try:
+                yield from (labelled(lines, piece, None) for lines in reader.read(piece))
+            except WeblodeError as error:
+                yield labelled(pa.RecordBatch.from_pylist([{"line": 0, "reason": "error"}], LINES), piece, str(error))
+
+    # Few tasks, because each starts with empty caches of addresses and browsers.
+    tasks = max(1, min(len(pieces), 2 * spark.sparkContext.defaultParallelism))
+    return spark.range(len(pieces), numPartitions=tasks).mapInArrow(read, LABELLED_LINES)
+
+
+def labelled(lines: pa.RecordBatch, piece: Piece, error: str | None) -> pa.RecordBatch:
+    labels = {"file": str(piece.path), "site_only": piece.format.is_server, "error": pa.scalar(error, pa.string())}
+    for name, value in labels.items():
+        lines = lines.append_column(name, pa.repeat(value, len(lines)))
+    return lines
+
+
+def mark_duplicates(lines: DataFrame) -> DataFrame:
+    """Adds `reader`, which every window shares so that one shuffle serves them all, and `is_new_page`."""
+    # Rejected lines have no user, and would otherwise all go to one task.
+    lines = lines.withColumn("reader", F.coalesce("user_id", F.floor(F.col("line") / 1000).cast("string")))
+    order = Window.partitionBy("reader").orderBy("url", "visited_at", F.desc("site_only"), "file", "line")
+    same_page = F.lag("url").over(order).eqNullSafe(F.col("url"))
+    repeated = same_page & F.lag("visited_at").over(order).eqNullSafe(F.col("visited_at"))
+    return lines.withColumns({"reason": F.coalesce("reason", F.when(repeated, "duplicate")), "is_new_page": ~same_page})
+
+
+def mark_fast_readers(lines: DataFrame, settings: LogSettings) -> DataFrame:
+    """Only a page's first opening counts towards a rate, so that reloading makes nobody a bot."""
+    opened = F.when(F.col("site_only") & F.col("is_new_page"), F.unix_millis("visited_at"))
+    lines = lines.withColumn("opened", opened)
+    in_order = Window.partitionBy("reader").orderBy("opened")
+    too_fast = F.lit(False)
+    for pages, seconds in ((settings.bot_pages_per_minute, 60), (settings.bot_pages_per_day, 86_400)):
+        if pages:
+            too_fast |= F.col("opened") - F.lag("opened", pages - 1).over(in_order) < seconds * 1000
+    is_bot = F.max("too_fast").over(Window.partitionBy("reader")) & F.col("site_only")
+    return lines.withColumn("too_fast", too_fast).withColumn("reason", F.coalesce("reason", F.when(is_bot, "bot_rate")))
+
+
+def refuse_unusable(totals: list[Row], by_reason: Counter[str | None], reader: DayReader) -> None:
+    if errors := sorted(row.error for row in totals if row.error):
+        raise WeblodeError(errors[0])
+    if by_reason and not by_reason[None]:
+        reasons = ", ".join(f"{count:,} {reason}" for reason, count in sorted(by_reason.items()))
+        raise WeblodeError(
+            f"The logs have lines on {reader.day}, but no usable visit: {reasons}. "
+            "docs/logs.md lists the formats and explains each reason."
+        )
+    if reader.named and {row.reason for row in totals} == {OTHER_DAY}:
+        ends = min(row.first for row in totals), max(row.last for row in totals)
+        first, last = (datetime.fromtimestamp(end, reader.zone).date() for end in ends)
+        asked = " to ".join(map(str, dict.fromkeys(reader.asked)))
+        raise WeblodeError(
+            f"The logs have no line of {asked}: they run from {first} to {last} in {reader.zone}. Check --day."
+        )
+
+
+def summary(file: str, log_format: str, reasons: Counter[str | None]) -> tuple[str, str, int, int, int, float]:
+    unparsed = sum(reasons[reason] for reason in UNPARSED)
+    return file, log_format, reasons.total(), reasons[None], unparsed, unparsed / max(reasons.total(), 1)

@@ -1,0 +1,51 @@
+"""Cuts logs into pieces that can be read side by side."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from weblode.errors import WeblodeError
+from weblode.files.text import BLOCK_BYTES, is_seekable_text, open_bytes
+from weblode.logs.formats import Format, Span, recognise
+from weblode.logs.settings import LogSettings
+
+PIECE_BYTES = 64 << 20
+
+
+@dataclass(frozen=True)
+class Piece:
+    path: Path
+    format: Format
+    span: Span | None = None  # None for the whole file
+
+
+def cut(paths: Iterable[Path], settings: LogSettings, piece_bytes: int = PIECE_BYTES) -> list[Piece]:
+    """Raises for a file that is missing or that the settings do not suffice to read."""
+    pieces = []
+    for path in dict.fromkeys(paths):
+        found = recognise(path, settings)
+        if found.is_server and not settings.site:
+            raise WeblodeError(
+                f"{path} is a web server's log, which names paths but not their site. "
+                'In weblode.toml, under [logs], set site = "https://www.example.com".'
+            )
+        if path.stat().st_size > piece_bytes and found.lines_stand_alone and is_seekable_text(path, settings.encoding):
+            pieces += [Piece(path, found, span) for span in _spans(path, piece_bytes)]
+        else:
+            pieces.append(Piece(path, found))
+    return pieces
+
+
+def _spans(path: Path, piece_bytes: int) -> Iterator[Span]:
+    """Reads the file through, to number its lines."""
+    start = end = lines = 0
+    first_line = 1
+    with open_bytes(path) as stream:
+        while block := stream.read(min(BLOCK_BYTES, piece_bytes)) + stream.readline(BLOCK_BYTES):
+            end += len(block)
+            lines += block.count(b"\n")
+            if end - start >= piece_bytes and block.endswith(b"\n"):
+                yield Span(start, end, first_line)
+                start, first_line = end, lines + 1
+    if end > start:
+        yield Span(start, end, first_line)
