@@ -1,11 +1,17 @@
 """One script for all Chinese text, so that traditional and simplified spellings of a word meet."""
 
 import re
+import unicodedata
 from functools import cache
 
 import opencc
 
 SURROGATE = re.compile("[\ud800-\udfff]")
+
+# Full-width letters and digits, and odd spaces. Chinese punctuation stays as it is.
+WIDE = re.compile("[０-９Ａ-Ｚａ-ｚ＋－．＆％\xa0\u2002-\u200a\u3000]")
+# Each alternative follows one literal space, which the engine finds far faster than a character class.
+LOOSE_SPACE = re.compile(" (?:(?= )|(?<=[A-Za-z0-9] )(?=[一-鿿])|(?<=[一-鿿] )(?=[A-Za-z0-9]))")
 
 
 def simplified(text: str) -> str:
@@ -14,6 +20,17 @@ def simplified(text: str) -> str:
     A lone surrogate, which native code cannot take as UTF-8, becomes U+FFFD.
     """
     return _converter().convert(SURROGATE.sub("\ufffd", text))
+
+
+def tidied(text: str) -> str:
+    """Without the typography that varies between sites: `Ａ 股` becomes `A股`."""
+    narrow = WIDE.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text)
+    return LOOSE_SPACE.sub("", narrow.replace("\t", " ").replace("İ", "I"))  # İ alone is longer in lower case
+
+
+def spelling(term: str) -> str:
+    """The one spelling that a keyword has in every table: simplified, tidied and in lower case."""
+    return simplified(tidied(" ".join(term.split()))).lower()
 
 
 @cache

@@ -1,0 +1,1 @@
+"""The keywords of a page or an abstract."""

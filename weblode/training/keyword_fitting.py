@@ -1,0 +1,149 @@
+"""Fits a keyword model's weights to documents whose keywords are known."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.optimize import minimize
+
+from weblode.assets import Assets
+from weblode.document import Document
+from weblode.language.keywords.extract import BATCH
+from weblode.language.keywords.features import Features
+from weblode.language.keywords.hashing import Table, hashes_of
+from weblode.language.keywords.model import Model, Shortlist, chance
+from weblode.language.script import spelling
+
+LINEAR_PENALTY = 30.0
+NETWORKS, UNITS = 4, 16
+EPOCHS, STEP_ROWS, LEARNING_RATE, DECAY = 10, 256, 0.003, 0.003
+DROPOUT = 0.1
+FOLDS = 10
+LEAST_EXPECTED = 0.1
+
+
+@dataclass(frozen=True)
+class Example:
+    id: str
+    document: Document
+    keywords: tuple[str, ...]
+    weight: float = 1.0
+
+
+@dataclass(frozen=True)
+class Rows:
+    """A row for each candidate of each example."""
+
+    matrix: np.ndarray
+    identities: np.ndarray
+    document: np.ndarray
+    is_keyword: np.ndarray
+    weight: np.ndarray
+
+    @classmethod
+    def of(cls, examples: Sequence[Example], assets: Assets) -> "Rows":
+        parts = []
+        for start in range(0, len(examples), BATCH):
+            batch = examples[start : start + BATCH]
+            features = Features([example.document for example in batch], assets)
+            wanted = [set(map(spelling, example.keywords)) for example in batch]
+            terms = features.candidates.terms(features.rows)
+            is_keyword = np.array([t in wanted[d] for t, d in zip(terms, features.document, strict=True)], bool)
+            # An example none of whose keywords is a candidate would only teach that nothing is one.
+            kept = np.flatnonzero(np.bincount(features.document, is_keyword)[features.document])
+            document = features.document[kept] + start
+            parts.append((features.matrix[kept], features.identities(kept), document, is_keyword[kept]))
+        matrix, identities, document, is_keyword = map(np.concatenate, zip(*parts, strict=True))
+        weight = np.array([example.weight for example in examples], np.float32)[document]
+        return cls(matrix, identities, document, is_keyword, weight)
+
+
+def fit(examples: Sequence[Example], rows: Rows, base: Model | None = None) -> Model:
+    """From nothing, or from `base`, which then holds wherever the examples say little."""
+    linear = _fit_linear(rows, base)
+    shortlist = Shortlist.of(rows.matrix @ linear[:-1] + linear[-1], rows.document)
+    texts = hashes_of([example.document.title + example.document.text for example in examples])
+    record, unbiased = _records(rows, shortlist, texts[shortlist.document], base)
+    inputs = shortlist.inputs(rows.matrix, unbiased)
+    start = base or _untrained(inputs, linear, record)
+    start = replace(start, linear=linear, record=record, learnt=np.union1d(start.learnt, texts))
+    return _fit_hidden(
+        start, inputs, shortlist.score, rows.is_keyword[shortlist.rows], rows.weight[shortlist.rows], base is not None
+    )
+
+
+def _fit_linear(rows: Rows, base: Model | None) -> np.ndarray:
+    """Logistic regression whose penalty draws the weights toward the base's, which scikit-learn's cannot do."""
+    center, spread = rows.matrix.mean(0), np.maximum(rows.matrix.std(0), 0.2)
+    standard = (rows.matrix - center) / spread
+    prior = base.linear if base else np.append(np.zeros_like(center), np.float32(-4))
+    offset = rows.matrix @ prior[:-1] + prior[-1]
+
+    def loss(change: np.ndarray) -> tuple[float, np.ndarray]:
+        scores = offset + standard @ change[:-1].astype(np.float32) + np.float32(change[-1])
+        errors = (chance(scores) - rows.is_keyword) * rows.weight
+        value = ((np.logaddexp(0, scores) - scores * rows.is_keyword) * rows.weight).sum(dtype=float)
+        gradient = np.append(errors @ standard, errors.sum())
+        return value + LINEAR_PENALTY * change @ change / 2, gradient + LINEAR_PENALTY * change
+
+    change = minimize(loss, np.zeros(len(prior)), jac=True, method="L-BFGS-B", options={"maxiter": 60}).x
+    weights = change[:-1] / spread
+    return (prior + np.append(weights, change[-1] - weights @ center)).astype(np.float32)
+
+
+def _records(rows: Rows, shortlist: Shortlist, texts: np.ndarray, base: Model | None) -> tuple[Table, np.ndarray]:
+    """The record of each identity; and each row's record without its own fold, as a new document would find it."""
+    identities = rows.identities[shortlist.rows]
+    outcomes = np.stack([rows.is_keyword[shortlist.rows], chance(shortlist.score)], 1)
+
+    def flat(chosen: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return identities[chosen].ravel(), np.repeat(outcomes[chosen], identities.shape[1], axis=0)
+
+    hashes, values = flat(~np.isin(texts, base.learnt if base else []))
+    if base:
+        hashes, values = np.append(hashes, base.record.hashes), np.vstack([values, base.record.values])
+    record = Table.summing(hashes, values)
+    unbiased = record[identities]
+    for fold in range(FOLDS):
+        inside = (texts >> 32) % FOLDS == fold
+        unbiased[inside] -= Table.summing(*flat(inside))[identities[inside]]
+    unbiased[unbiased.max(2) < LEAST_EXPECTED] = 0
+    telling = record.values.max(1) >= LEAST_EXPECTED
+    return Table(record.keys[telling], record.values[telling].astype(np.float16)), unbiased.clip(0)
+
+
+def _untrained(inputs: np.ndarray, linear: np.ndarray, record: Table) -> Model:
+    units = NETWORKS * UNITS
+    hidden = np.random.default_rng(0).normal(0, inputs.shape[1] ** -0.5, (inputs.shape[1], units)).astype(np.float32)
+    bias, output = np.zeros(units, np.float32), np.zeros(units + 1, np.float32)
+    spread = np.maximum(inputs.std(0), 0.3)
+    return Model(linear, inputs.mean(0), spread, hidden, bias, output, record, np.zeros(0, np.uint64))
+
+
+def _fit_hidden(
+    start: Model, inputs: np.ndarray, offset: np.ndarray, labels: np.ndarray, weight: np.ndarray, anchored: bool
+) -> Model:
+    """Adam on the log loss. The layer is several small networks, each with its own loss, whose mean is the model."""
+    standard = (inputs - start.center) / start.spread
+    values = [start.hidden.copy(), start.hidden_bias.copy(), start.output * np.float32(NETWORKS)]
+    anchors = [value * np.float32(anchored) for value in values]
+    means, squares = ([np.zeros_like(value) for value in values] for _ in range(2))
+    hidden, bias, output = values
+    random = np.random.default_rng(0)
+    batches = max(len(standard) // STEP_ROWS, 1)
+    steps = [rows for _ in range(EPOCHS) for rows in np.array_split(random.permutation(len(standard)), batches)]
+    for step, rows in enumerate(steps, start=1):
+        seen = standard[rows]
+        units = np.maximum(seen @ hidden + bias, 0)
+        scores = (units * output[:-1]).reshape(-1, NETWORKS, UNITS).sum(2) + output[-1] / NETWORKS
+        errors = (chance(scores + offset[rows, None]) - labels[rows, None]) * weight[rows, None] / len(rows)
+        by_unit = np.repeat(errors, UNITS, axis=1)
+        back = by_unit * output[:-1] * (units > 0)
+        gradients = [seen.T @ back, back.sum(0), np.append((by_unit * units).sum(0), errors.sum())]
+        rate = LEARNING_RATE * (1 - (step - 1) / len(steps)) * (1 - 0.999**step) ** 0.5 / (1 - 0.9**step)
+        for value, anchor, gradient, mean, square in zip(values, anchors, gradients, means, squares, strict=True):
+            gradient += DECAY * (value - anchor) + 1e-12  # dead units' weights would decay into slow denormal floats
+            mean += 0.1 * (gradient - mean)
+            square += 0.001 * (gradient**2 - square)
+            value -= rate * mean / (np.sqrt(square) + 1e-8)
+    return replace(start, hidden=hidden, hidden_bias=bias, output=output / np.float32(NETWORKS))
