@@ -1,0 +1,61 @@
+"""The archive, as Spark jobs see it."""
+
+from collections.abc import Callable, Iterator
+
+import pyarrow as pa
+from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import functions as F
+from pyspark.sql.pandas.types import from_arrow_schema
+
+from weblode.archive.archive import Archive
+from weblode.archive.index import SCHEMA
+from weblode.archive.records import Response
+
+Responses = list[tuple[str, Response | None]]
+
+_BATCH_PAGES = 128
+_BATCH_BYTES = 16_000_000
+_RUN_BYTES = 1 << 17  # neighbours within this much of a file go to one task, which reads them in order
+_PARTITION_PAGES = 20_000
+
+
+def archive_index(spark: SparkSession, archive: Archive) -> DataFrame:
+    """The columns of `weblode.archive.index.Capture`. Files that are added later are not seen."""
+    schema = from_arrow_schema(SCHEMA)
+    if not archive.index_files():
+        return spark.createDataFrame([], schema)
+    return spark.read.schema(schema).parquet(str(archive.folder / "index"))
+
+
+def map_responses(
+    captures: DataFrame, archive: Archive, read: Callable[[Responses], pa.RecordBatch], schema: str
+) -> DataFrame:
+    """Call `read` on batches of (url, response), for the rows that have a file. A damaged record comes as None."""
+
+    def read_partition(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        for batch in batches:
+            urls, files, offsets = (column.to_pylist() for column in batch.columns)
+            responses = archive.read_many(zip(files, offsets, strict=True))
+            yield from map(read, _bounded(zip(urls, responses, strict=True)))
+
+    places = captures.where(F.col("file").isNotNull()).select("url", "file", "offset")
+    cores = captures.sparkSession.sparkContext.defaultParallelism
+    partitions = cores * (1 + places.count() // (cores * _PARTITION_PAGES))
+    return (
+        places.repartition(partitions, "file", F.floor(F.col("offset") / _RUN_BYTES))
+        .sortWithinPartitions("file", "offset", "url")
+        .mapInArrow(read_partition, schema)
+    )
+
+
+def _bounded(pages: Iterator[tuple[str, Response | None]]) -> Iterator[Responses]:
+    batch: Responses = []
+    size = 0
+    for url, response in pages:
+        batch.append((url, response))
+        size += len(response.body) if response else 0
+        if len(batch) >= _BATCH_PAGES or size >= _BATCH_BYTES:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch

@@ -1,0 +1,56 @@
+"""The crawl that every pipeline uses."""
+
+from collections.abc import Iterator
+from functools import reduce
+
+import pyarrow as pa
+from pyspark.sql import DataFrame
+from pyspark.sql import functions as F
+from pyspark.sql.pandas.types import from_arrow_schema
+
+from spark_jobs.job import Job
+from weblode.crawl.crawler import fetch_all
+from weblode.crawl.outcomes import MOVED
+from weblode.crawl.task import Crawl, Fetched, Request
+from weblode.urls import site_of
+
+_REQUEST = [("url", pa.string()), ("site_only", pa.bool_()), ("site", pa.string())]
+_CAPTURE = [
+    ("final_url", pa.string()),
+    ("media_type", pa.string()),
+    ("file", pa.string()),
+    ("offset", pa.int64()),
+    ("captured_at", pa.timestamp("us", "UTC")),
+]
+_FETCHED = pa.schema([*_REQUEST, ("outcome", pa.string()), *_CAPTURE])
+
+
+def crawl_urls(job: Job, urls: DataFrame, crawl: Crawl) -> DataFrame:
+    """Fetch distinct (url, site_only) rows, once.
+
+    Gives url, outcome, final_url, media_type, file, offset and captured_at; the last five are null where no final
+    response was archived.
+    """
+
+    def fetch_partition(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        requests = [Request(**row) for batch in batches for row in batch.to_pylist()]
+        yield from pa.Table.from_pylist(
+            [_row(fetched) for fetched in fetch_all(crawl, requests)], _FETCHED
+        ).to_batches()
+
+    # One task a core: they mostly wait, so they must all run at once.
+    tasks = job.spark.sparkContext.defaultParallelism
+    pending = urls.select("url", "site_only", F.udf(site_of, "string")("url").alias("site"))
+    finished = []
+    while True:
+        by_site = pending.repartition(tasks, "site").sortWithinPartitions("url")
+        fetched = job.materialize(by_site.mapInArrow(fetch_partition, from_arrow_schema(_FETCHED)))
+        finished.append(fetched.where(F.col("outcome") != MOVED).drop("site_only", "site"))
+        pending = fetched.where(F.col("outcome") == MOVED).select(*Request._fields)
+        if pending.isEmpty():
+            return reduce(DataFrame.unionByName, finished)
+
+
+def _row(fetched: Fetched) -> dict[str, object]:
+    capture = {name: getattr(fetched.capture, name) for name, _ in _CAPTURE} if fetched.capture else {}
+    return fetched.request._asdict() | {"outcome": fetched.outcome} | capture

@@ -1,0 +1,67 @@
+"""Chooses a capture of each visited page, and fetches those that the archive lacks."""
+
+from datetime import datetime, time, timedelta
+
+from pyspark.sql import DataFrame, Window
+from pyspark.sql import functions as F
+
+from spark_jobs.captures import archive_index
+from spark_jobs.crawling import crawl_urls
+from spark_jobs.job import Job, Result
+from weblode.archive.archive import Archive
+from weblode.archive.messages import HTML_TYPES
+from weblode.crawl.outcomes import CAPTURED, NO_ANSWER, NOT_ALLOWED, outcome_of
+from weblode.crawl.task import start_crawl
+
+_PLACE = ("file", "offset", "captured_at")
+
+
+def run(job: Job) -> Result:
+    urls = job.table("visits").groupBy("url").agg(F.bool_or(F.col("site_only").eqNullSafe(True)).alias("site_only"))
+    outcomes = _from_archive(job, urls) if job.options.offline else _from_web(job, urls)
+    outcome = F.col("outcome")
+    captures = outcomes.select(
+        "url",
+        "outcome",
+        F.when(outcome.isin(*NO_ANSWER), 0).when(~outcome.isin(*NOT_ALLOWED), 1).alias("fetched"),
+        *(F.when(outcome == CAPTURED, F.col(name)).alias(name) for name in _PLACE),
+    )
+    rejects = captures.where(outcome != CAPTURED).select(F.col("url").alias("item"), outcome.alias("reason"))
+    return Result({"page_captures": captures}, captures.count(), rejects)
+
+
+def _from_archive(job: Job, urls: DataFrame) -> DataFrame:
+    nearest = _nearest(job, urls, archive_index(job.spark, Archive(job.home.archive)))
+    answered = F.udf(outcome_of, "string")(
+        F.coalesce("status", F.lit(0)), "media_type", "truncated", F.lit(True).alias("html_only")
+    )
+    outcome = F.when(F.col("file").isNull(), "not_archived").when(F.col("left_site"), "left_site").otherwise(answered)
+    return job.materialize(nearest.select("url", outcome.alias("outcome"), *_PLACE))
+
+
+def _from_web(job: Job, urls: DataFrame) -> DataFrame:
+    archive, settings = Archive(job.home.archive), job.settings.crawl
+    since = datetime.combine(job.day - timedelta(settings.reuse_days), time(), job.settings.zone)
+    crawl = start_crawl(archive, settings, "visit", job.day, reuse_since=since)
+    fresh = archive_index(job.spark, archive).where((F.col("day") == job.day) | (F.col("captured_at") >= since))
+    nearest = job.materialize(_nearest(job, urls, fresh))
+    reused = nearest.where("is_good").select("url", F.lit(CAPTURED).alias("outcome"), *_PLACE)
+    missing = nearest.where("not is_good")
+    return reused if missing.isEmpty() else reused.unionByName(crawl_urls(job, missing, crawl).select(reused.columns))
+
+
+def _nearest(job: Job, urls: DataFrame, index: DataFrame) -> DataFrame:
+    """One row a URL: a good capture if it has any; then one made for the day; then the nearest to the day's noon."""
+    noon = datetime.combine(job.day, time(12), job.settings.zone)
+    left_site = F.col("site_only") & F.col("off_site")
+    is_page = (F.col("status") == 200) & F.col("media_type").isin(*HTML_TYPES) & ~F.col("truncated")
+    distance = F.abs(F.unix_micros("captured_at") - F.unix_micros(F.lit(noon)))
+    best_first = Window.partitionBy("url").orderBy(
+        F.desc("is_good"), F.col("day") != job.day, distance, "captured_at", "file", "offset"
+    )
+    return (
+        urls.join(index.where(F.col("location").isNull()), "url", "left")
+        .withColumns({"left_site": left_site, "is_good": (is_page & ~left_site).eqNullSafe(True)})
+        .withColumn("rank", F.row_number().over(best_first))
+        .where("rank = 1")
+    )
