@@ -1,0 +1,1 @@
+"""The stages of every pipeline, as Spark jobs."""

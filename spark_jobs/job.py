@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from uuid import uuid4
 
+import pyarrow.dataset as ds
 from pyspark import Broadcast
 from pyspark.sql import DataFrame, SparkSession
 
@@ -41,6 +42,10 @@ class Job:
     def window(self, name: str) -> DataFrame:
         """The rows of every published day that the stage's declaration names."""
         return self._read(name, [partition.path for partition in self.plan.inputs[name].values()])
+
+    def rows(self, name: str) -> int:
+        """How many rows an input has on all its days, from the files' footers."""
+        return sum(ds.dataset(partition.path).count_rows() for partition in self.plan.inputs[name].values())
 
     def materialize(self, frame: DataFrame) -> DataFrame:
         """Compute a frame once, for work that is costly or has side effects. A cache could be lost and recomputed."""

@@ -4,6 +4,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from weblode.home import Home
+
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("seeded")
 
@@ -14,3 +16,21 @@ def data():
     if not folder:
         pytest.skip("WEBLODE_TEST_DATA does not name the folder of real pages, labels and logs")
     return Path(folder).resolve()
+
+
+@pytest.fixture
+def home(tmp_path, monkeypatch):
+    folder = tmp_path / "home"
+    folder.mkdir()
+    monkeypatch.setenv("WEBLODE_HOME", str(folder))
+    return Home(folder)
+
+
+@pytest.fixture(scope="session")
+def spark():
+    from spark_jobs.session import start_session
+    from weblode.settings import Settings
+
+    session = start_session("tests", Settings.model_validate({"spark": {"master": "local[2]"}}))
+    yield session
+    session.stop()

@@ -1,0 +1,1 @@
+"""From a log of who read what to each reader's interests."""

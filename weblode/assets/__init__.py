@@ -34,3 +34,14 @@ class Assets:
     def read(self, name: str) -> bytes:
         """The user's file where there is one, or else the shipped file of that name."""
         return self.user_files[name] if name in self.user_files else (SHIPPED / name).read_bytes()
+
+
+def save_assets(root: Path, files: dict[str, bytes]) -> list[Path]:
+    """Each file appears whole, since a running pipeline may read it at any moment."""
+    for name, content in files.items():
+        path = root / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        draft = path.with_name(f".{path.name}")
+        draft.write_bytes(content)
+        draft.replace(path)
+    return [root / name for name in files]

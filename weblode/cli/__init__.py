@@ -1,0 +1,1 @@
+"""The `weblode` command. Each subcommand imports what it needs when it runs, so that --help answers at once."""

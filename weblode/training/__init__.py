@@ -1,0 +1,1 @@
+"""Fitting the models, for `weblode train` and `make models`."""

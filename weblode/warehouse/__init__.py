@@ -1,0 +1,1 @@
+"""The SQL database: the ledger of runs, the leases and analysts' tables."""

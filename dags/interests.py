@@ -1,0 +1,25 @@
+"""### Each reader's interests
+
+Reads a day's logs, fetches the pages that were read, and publishes `user_interests` and `user_categories`.
+
+Each stage's `run` writes new files on Spark, and its `check` validates and then publishes them. Until then, readers
+see the day as it was. To make a day again, clear its first stage with everything downstream.
+"""
+
+from airflow.sdk import DAG, chain
+
+from weblode_airflow.schedule import daily
+from weblode_airflow.sensors import WaitForLogs, in_turn
+from weblode_airflow.stages import stage
+
+with DAG("interests", doc_md=__doc__, **daily()):
+    stages = [
+        stage("visits"),
+        stage("crawl"),
+        stage("keyword"),
+        stage("aggregate"),
+        stage("cooccurrence"),
+        stage("expansion"),
+        stage("reduction"),
+    ]
+    chain(WaitForLogs(), *in_turn(stages))

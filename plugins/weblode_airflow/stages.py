@@ -1,0 +1,128 @@
+"""A stage as two tasks: `run` writes on Spark, and `check` validates and publishes."""
+
+import json
+import os
+from datetime import timedelta
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from airflow.providers.apache.spark.hooks.spark_submit import SparkSubmitHook
+from airflow.providers.apache.spark.operators.spark_submit import SparkSubmitOperator
+from airflow.sdk import Asset, BaseOperator, Context, TaskGroup
+
+from weblode.catalog.declarations import Table
+from weblode.catalog.tables import find_stage
+from weblode.checks.findings import FINDINGS, Finding
+from weblode.errors import WeblodeError
+from weblode.home import Home
+from weblode.launch.spark import spark_environment, spark_properties
+from weblode.runs.counts import Counts
+from weblode.runs.plan import Options, Plan
+from weblode_airflow.errors import no_retry_for_named_causes
+from weblode_airflow.schedule import day_of
+from weblode_airflow.sensors import lease_of
+
+APPLICATION = str(files("spark_jobs") / "entry" / "submitted.py")
+CONNECTION = "weblode_spark"
+CHECK_DOC = """Validates every row of {tables}, then publishes the day.
+
+If it fails, nothing was published and readers still see the day as it was. The log names the rule, the count and a
+sample. {on_failure} If the rule itself is wrong, edit a copy of its suite in the home's `expectations` folder and
+clear this task alone."""
+
+
+def stage(name: str) -> TaskGroup:
+    """The tasks of a declared stage of the DAG that is being defined."""
+    with TaskGroup(name) as group:
+        declared = find_stage(group.dag_id, name)
+        group.tooltip = declared.purpose
+        run = RunStage(
+            task_id="run",
+            stage_name=name,
+            execution_timeout=timedelta(hours=12),
+            doc_md=f"{declared.purpose}\n\n{declared.on_failure}",
+        )
+        tables = " and ".join(f"`{table.name}`" for table in declared.writes)
+        check = CheckStage(
+            task_id="check",
+            plan_file=run.output,
+            execution_timeout=timedelta(hours=4),
+            outlets=[
+                Asset(name=table.name, uri=f"weblode://{table.name}", group="weblode") for table in declared.writes
+            ],
+            doc_md=CHECK_DOC.format(tables=tables, on_failure=declared.on_failure),
+        )
+        run >> check
+    return group
+
+
+class RunStage(SparkSubmitOperator):
+    def __init__(self, *, stage_name: str, **kwargs: Any) -> None:
+        super().__init__(application=APPLICATION, conn_id=CONNECTION, **kwargs)
+        self.stage_name = stage_name
+
+    def execute(self, context: Context) -> str:  # type: ignore[override]
+        from weblode.runs.planning import plan_run, turn_to_crawl
+        from weblode.runs.publishing import recording_failure
+        from weblode.warehouse.ledger import Ledger
+
+        with no_retry_for_named_causes(), lease_of(context).kept():
+            home, day = Home.from_environment(), day_of(context)
+            ledger, declared = Ledger(home), find_stage(self.dag_id, self.stage_name)
+            plan = plan_run(ledger, home.settings(), declared, day, Options(first_day=day, last_day=day))
+            self.name = f"weblode {self.dag_id} {self.stage_name} {day}"
+            self.application_args = ["write", str(plan.file)]
+            self.conf, self.env_vars = _prepare_submit(plan, plan.input_paths)
+            with recording_failure(ledger, plan), turn_to_crawl(ledger, plan):
+                with plan.passing_on_error():
+                    super().execute(context)
+                self.log.info("%s %s: %s", day, self.stage_name, Counts.of(plan))
+        return str(plan.file)
+
+
+class CheckStage(BaseOperator):
+    template_fields = ("plan_file",)
+
+    def __init__(self, *, plan_file: Any, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.plan_file = plan_file
+        self._hook: SparkSubmitHook | None = None
+
+    def execute(self, context: Context) -> None:
+        from weblode.runs.publishing import check_and_publish, recording_failure
+        from weblode.warehouse.ledger import Ledger
+
+        with no_retry_for_named_causes(), lease_of(context).kept():
+            if not self.plan_file or not Path(self.plan_file).exists():
+                raise WeblodeError("This stage's `run` task left nothing to check. Clear it, with what is downstream.")
+            plan = Plan.load(Path(self.plan_file))
+            ledger = Ledger(Home(plan.home))
+            with recording_failure(ledger, plan):
+                counts = check_and_publish(ledger, plan, lambda table: self._check_on_spark(plan, table))
+        self.log.info("Published %s %s: %s", plan.day, plan.stage_name, counts)
+
+    def on_kill(self) -> None:
+        if self._hook:
+            self._hook.on_kill()
+
+    def _check_on_spark(self, plan: Plan, table: Table) -> list[Finding]:
+        conf, environment = _prepare_submit(plan, [plan.folder / table.name])
+        self._hook = SparkSubmitHook(
+            conf=conf,
+            conn_id=CONNECTION,
+            name=f"weblode check {table.name} {plan.day}",
+            application_args=["check", str(plan.file), table.name],
+            env_vars=environment,
+        )
+        plan.findings_file(table.name).unlink(missing_ok=True)
+        with plan.passing_on_error():
+            self._hook.submit(APPLICATION)
+        return FINDINGS.validate_json(plan.findings_file(table.name).read_bytes())
+
+
+def _prepare_submit(plan: Plan, inputs: list[Path]) -> tuple[dict[str, str], dict[str, str]]:
+    """Spark's properties and environment. The connection is made from the settings: a missing one would mean YARN."""
+    connection = {"conn_type": "spark", "host": plan.settings.spark.master}
+    os.environ[f"AIRFLOW_CONN_{CONNECTION.upper()}"] = json.dumps(connection)
+    return spark_properties(plan.settings, inputs), spark_environment(plan.settings)

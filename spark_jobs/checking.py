@@ -1,0 +1,14 @@
+"""The check of a table that is too large for pandas."""
+
+from pyspark.sql import SparkSession
+
+from weblode.catalog.declarations import Table
+from weblode.checks.findings import Finding
+from weblode.runs.plan import Plan
+
+
+def check_on_spark(spark: SparkSession, plan: Plan, table: Table) -> list[Finding]:
+    from weblode.checks.suites import suite_file, validate  # Great Expectations takes seconds to import
+
+    written = spark.read.schema(table.spark_schema).parquet(str(plan.folder / table.name))
+    return validate(written, table, suite_file(plan.home, table), on_spark=True)

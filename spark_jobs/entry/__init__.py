@@ -1,0 +1,1 @@
+"""The programs that Airflow and the command start."""

@@ -1,0 +1,72 @@
+"""What `weblode run` runs: a pipeline's stages, checks and publishing in one Spark session."""
+
+import logging
+import signal
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from datetime import date
+from functools import partial
+from importlib import import_module
+
+from pyspark.sql import SparkSession
+
+from spark_jobs.checking import check_on_spark
+from spark_jobs.session import start_session
+from spark_jobs.writing import write_stage
+from weblode.catalog.declarations import Stage
+from weblode.catalog.tables import find_stages
+from weblode.days import days_between
+from weblode.errors import WeblodeError
+from weblode.home import Home
+from weblode.progress import log_to_stderr
+from weblode.runs.plan import Options
+from weblode.runs.planning import expected_inputs, plan_run, turn_to_crawl
+from weblode.runs.publishing import check_and_publish, recording_failure
+from weblode.settings import Settings
+from weblode.warehouse.lease import Lease
+from weblode.warehouse.ledger import Ledger
+
+log = logging.getLogger("weblode")
+
+
+def run_pipeline(spark: SparkSession, home: Home, pipeline: str, options: Options) -> None:
+    ledger, settings = Ledger(home), home.settings()
+    for day in days_between(options.first_day, options.last_day):
+        with Lease.for_this_process(ledger.engine, pipeline, day).held():
+            for stage in find_stages(pipeline):
+                run_stage(spark, ledger, settings, stage, day, options)
+
+
+def run_stage(
+    spark: SparkSession, ledger: Ledger, settings: Settings, stage: Stage, day: date, options: Options
+) -> None:
+    started = time.monotonic()
+    plan = plan_run(ledger, settings, stage, day, options)
+    with recording_failure(ledger, plan):
+        with turn_to_crawl(ledger, plan):
+            write_stage(spark, plan)
+        counts = check_and_publish(ledger, plan, partial(check_on_spark, spark, plan))
+    log.info("%s %s (%.0f s): %s", day, stage.name, time.monotonic() - started, counts)
+
+
+def main(pipeline: str, options_json: str) -> None:
+    log_to_stderr()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # unwind, to release the lease and end the JVM
+    home, options = Home.from_environment(), Options.model_validate_json(options_json)
+    try:
+        settings = home.settings()
+        inputs = expected_inputs(Ledger(home), settings, pipeline, options)
+        with ThreadPoolExecutor(1) as background:  # Python would sit idle while the JVM starts
+            background.submit(import_module, "weblode.checks.suites")
+            spark = start_session(f"weblode {pipeline}", settings, inputs)
+        with spark:
+            run_pipeline(spark, home, pipeline, options)
+    except WeblodeError as error:
+        sys.exit(f"weblode: {error}")
+    except KeyboardInterrupt:
+        sys.exit("weblode: Interrupted. What was published stays as it was.")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

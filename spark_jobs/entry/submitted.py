@@ -1,0 +1,32 @@
+"""What spark-submit runs for an Airflow task: `write PLAN`, or `check PLAN TABLE`."""
+
+import sys
+from pathlib import Path
+
+from pyspark.sql import SparkSession
+
+from spark_jobs.checking import check_on_spark
+from spark_jobs.writing import write_stage
+from weblode.catalog.tables import TABLES
+from weblode.checks.findings import FINDINGS
+from weblode.errors import WeblodeError
+from weblode.progress import log_to_stderr
+from weblode.runs.plan import Plan
+
+
+def main(action: str, plan_file: str, table: str = "") -> None:
+    log_to_stderr()
+    plan = Plan.load(Path(plan_file))
+    with SparkSession.builder.getOrCreate() as spark:
+        try:
+            if action == "write":
+                write_stage(spark, plan)
+            else:
+                plan.findings_file(table).write_bytes(FINDINGS.dump_json(check_on_spark(spark, plan, TABLES[table])))
+        except WeblodeError as error:
+            plan.error_file.write_text(str(error), encoding="utf-8")
+            sys.exit(1)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

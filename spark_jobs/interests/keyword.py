@@ -1,0 +1,37 @@
+"""Each captured page's keywords."""
+
+import pyarrow as pa
+from pyspark.sql import functions as F
+from pyspark.sql.pandas.types import to_arrow_schema
+from pyspark.sql.types import StructType
+
+from spark_jobs.captures import map_responses
+from spark_jobs.job import Job, Result
+from weblode.archive.archive import Archive
+from weblode.archive.records import Response
+from weblode.interests.pages import describe_pages
+
+DESCRIBED = (
+    "url string, reason string, site string, title string, kind string, breadcrumbs array<string>, "
+    "terms array<string>, weighed array<struct<keyword: string, weight: double>>"
+)
+
+
+def run(job: Job) -> Result:
+    assets, limit = job.assets, job.settings.interests.keywords_per_page
+    schema = to_arrow_schema(StructType.fromDDL(DESCRIBED))
+
+    def describe(captures: list[tuple[str, Response | None]]) -> pa.RecordBatch:
+        return pa.RecordBatch.from_pylist(describe_pages(captures, assets.value, limit), schema)
+
+    captures = job.table("page_captures").where(F.col("outcome") == "captured")
+    described = job.materialize(map_responses(captures, Archive(job.home.archive), describe, DESCRIBED))
+    pages = described.where(F.col("reason").isNull())
+    return Result(
+        {
+            "pages": pages.withColumn("keywords", F.size("weighed")),
+            "page_keywords": pages.select("url", F.inline("weighed")),
+        },
+        rows_in=described.count(),
+        rejects=described.where(F.col("reason").isNotNull()).select(F.col("url").alias("item"), "reason"),
+    )

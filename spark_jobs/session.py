@@ -1,0 +1,16 @@
+"""A Spark session for a process that spark-submit did not start."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from pyspark.sql import SparkSession
+
+from weblode.launch.spark import spark_environment, spark_properties
+from weblode.settings import Settings
+
+
+def start_session(name: str, settings: Settings, inputs: Iterable[Path] = ()) -> SparkSession:
+    os.environ.update(spark_environment(settings))
+    builder = SparkSession.builder.appName(name).master(settings.spark.master)
+    return builder.config(map=dict(spark_properties(settings, inputs))).getOrCreate()

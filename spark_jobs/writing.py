@@ -1,0 +1,42 @@
+"""Runs a stage's job, and writes its result into the run's own folder."""
+
+import shutil
+from collections import Counter
+from importlib import import_module
+from pathlib import Path
+
+import pyarrow.dataset as ds
+from pyspark.sql import SparkSession
+from pyspark.sql import functions as F
+
+from spark_jobs.job import Job, Result
+from weblode.runs.counts import REJECTS, Counts
+from weblode.runs.plan import Plan
+
+
+def write_stage(spark: SparkSession, plan: Plan) -> Counts:
+    try:
+        result: Result = import_module(plan.stage.job).run(Job(spark, plan))
+        for table in plan.stage.writes:
+            columns = [F.col(column.name).cast(column.type) for column in table.columns]
+            rows = result.tables[table.name].select(F.lit(plan.day).alias("day"), *columns)
+            rows.write.parquet(str(plan.folder / table.name))
+        if result.rejects is not None:
+            result.rejects.select("item", "reason").write.parquet(str(plan.folder / REJECTS))
+    finally:
+        shutil.rmtree(plan.scratch, ignore_errors=True)
+    # Counted from the files: asking Spark would compute each frame again.
+    counts = Counts(
+        rows_in=result.rows_in,
+        rows_out={table.name: ds.dataset(plan.folder / table.name).count_rows() for table in plan.stage.writes},
+        rejects=_count_reasons(plan.folder / REJECTS) if result.rejects is not None else {},
+    )
+    plan.counts_file.write_text(counts.model_dump_json(), encoding="utf-8")
+    return counts
+
+
+def _count_reasons(rejects: Path) -> dict[str, int]:
+    reasons: Counter[str] = Counter()
+    for batch in ds.dataset(rejects).to_batches(columns=["reason"]):
+        reasons.update({found["values"]: found["counts"] for found in batch["reason"].value_counts().to_pylist()})
+    return dict(sorted(reasons.items(), key=lambda item: (-item[1], item[0])))

@@ -1,0 +1,67 @@
+from datetime import date
+from itertools import count
+
+import pyarrow as pa
+import pyarrow.dataset as ds
+import pyarrow.parquet as pq
+import pytest
+from pyspark.sql.pandas.types import to_arrow_schema
+from pyspark.sql.types import StructType
+
+from spark_jobs.writing import write_stage
+from weblode.catalog.tables import TABLES, find_stage
+from weblode.runs.counts import REJECTS
+from weblode.runs.plan import Options, Partition, Plan
+from weblode.settings import Settings
+
+DAY = date(2026, 3, 9)
+
+
+@pytest.fixture
+def run_job(spark, home):
+    """Runs one stage on given rows, in the `home` fixture's folder, and returns what it wrote.
+
+    run_job("interests.aggregate", {"visits": [{"user_id": "a", "url": "u"}], ...}, settings={...}, offline=True)
+    gives {"user_keywords": [rows in key order, without day], "rejects": [{"item", "reason"}], "counts": Counts}.
+    An input row may name another `day`; columns left out are null. Further keywords are the run's Options.
+    """
+    ids = count(1)
+
+    def store(table, rows, day):
+        schema = to_arrow_schema(StructType.fromDDL(TABLES[table].spark_schema), timezone="UTC")
+        run_id = next(ids)
+        folder = home.path / "inputs" / str(run_id)
+        folder.mkdir(parents=True)
+        pq.write_table(pa.Table.from_pylist([{"day": day} | row for row in rows], schema), folder / "part.parquet")
+        return Partition(run_id=run_id, path=folder)
+
+    def read(folder, key):
+        if not folder.exists():
+            return []
+        table = ds.dataset(folder).to_table().sort_by([(name, "ascending") for name in key])
+        return table.select([name for name in table.column_names if name != "day"]).to_pylist()
+
+    def run(name, inputs=None, *, day=DAY, settings=None, **options):
+        stage = find_stage(*name.split("."))
+        partitions = {}
+        for wanted in stage.reads:
+            days = {} if wanted.before else {day: []}
+            for row in (inputs or {}).get(wanted.table, []):
+                days.setdefault(row.get("day", day), []).append(row)
+            partitions[wanted.table] = {d: store(wanted.table, rows, d) for d, rows in days.items()}
+        plan = Plan(
+            run_id=next(ids),
+            pipeline=stage.pipeline,
+            stage_name=stage.name,
+            day=day,
+            home=home.path,
+            settings=Settings.model_validate(settings or {}),
+            options=Options(**{"first_day": day, "last_day": day} | options),
+            inputs=partitions,
+        )
+        plan.save()
+        counts = write_stage(spark, plan)
+        written = {table.name: read(plan.folder / table.name, table.key) for table in stage.writes}
+        return written | {"rejects": read(plan.folder / REJECTS, ["item"]), "counts": counts}
+
+    return run

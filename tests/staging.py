@@ -1,0 +1,63 @@
+"""Writes a stage's output without Spark, for tests of what follows the writing."""
+
+from datetime import date
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from weblode.catalog.tables import WRITERS
+from weblode.runs.counts import Counts
+from weblode.runs.plan import Options
+from weblode.runs.planning import plan_run
+from weblode.runs.publishing import publish
+from weblode.warehouse.ledger import Ledger
+
+DAY = date(2026, 3, 9)
+TYPES = {
+    "string": pa.string(),
+    "double": pa.float64(),
+    "long": pa.int64(),
+    "int": pa.int32(),
+    "boolean": pa.bool_(),
+    "date": pa.date32(),
+    "timestamp": pa.timestamp("us", "UTC"),
+    "array<string>": pa.list_(pa.string()),
+}
+
+
+def write(home, day=DAY, **tables):
+    """The plan of a finished, unchecked run of the stage that writes `tables`; its other tables are empty."""
+    stage = WRITERS[next(iter(tables))]
+    options = Options(first_day=day, last_day=day, logs_named=True)
+    plan = plan_run(Ledger(home), home.settings(), stage, day, options)
+    for table in stage.writes:
+        schema = pa.schema({"day": pa.date32()} | {column.name: TYPES[column.type] for column in table.columns})
+        rows = [{"day": day} | row for row in tables.get(table.name, [])]
+        (plan.folder / table.name).mkdir()
+        pq.write_table(pa.Table.from_pylist(rows, schema), plan.folder / table.name / "part.parquet")
+    counts = Counts(rows_in=0, rows_out={t.name: len(tables.get(t.name, [])) for t in stage.writes}, rejects={})
+    plan.counts_file.write_text(counts.model_dump_json())
+    return plan
+
+
+def put(home, day=DAY, **tables):
+    """Publishes `tables` unchecked, after empty days of any input that is not published yet."""
+    put_inputs(home, next(iter(tables)), day)
+    plan = write(home, day, **tables)
+    publish(Ledger(home), plan, Counts.of(plan))
+    return plan
+
+
+def put_inputs(home, table, day=DAY):
+    for read in WRITERS[table].reads:
+        if not read.before and day not in Ledger(home).published_runs(read.table):
+            put(home, day, **{read.table: []})
+
+
+def interest(user, keyword, weight=1.0):
+    return {"user_id": user, "keyword": keyword, "weight": weight, "origin": "read"}
+
+
+def query(home, sql):
+    with Ledger(home).engine.connect() as connection:
+        return [tuple(row) for row in connection.exec_driver_sql(sql)]

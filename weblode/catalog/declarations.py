@@ -1,0 +1,65 @@
+"""The forms in which tables and stages are declared."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import date, timedelta
+from typing import TYPE_CHECKING, Literal
+
+from weblode.days import days_between
+
+if TYPE_CHECKING:
+    from weblode.settings import Settings
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    type: str  # as Spark SQL spells it
+    meaning: str
+
+
+DAY = Column("day", "date", "The day that the row was made for.")
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    meaning: str
+    columns: tuple[Column, ...]  # besides `day`, which every table has
+    key: tuple[str, ...]
+    order: str = ""  # of an export, in SQL; the key breaks ties
+    warehouse: Literal["no", "recent days", "every day"] = "no"
+
+    @property
+    def spark_schema(self) -> str:
+        return ", ".join(f"`{column.name}` {column.type}" for column in (DAY, *self.columns))
+
+
+@dataclass(frozen=True)
+class Read:
+    """An input of a stage: one day of a table, or a window of days that ends with it."""
+
+    table: str
+    window: "Callable[[Settings], int] | None" = None
+    before: bool = False  # the window ends the day before, so a stage can read its own earlier output
+
+    def days(self, day: date, settings: "Settings") -> list[date]:
+        last = day - timedelta(self.before)
+        return days_between(last - timedelta(self.window(settings) - 1 if self.window else 0), last)
+
+
+@dataclass(frozen=True)
+class Stage:
+    pipeline: str
+    name: str
+    purpose: str
+    on_failure: str  # what a failure means and what to do, shown in Airflow's UI
+    reads: tuple[Read, ...]
+    writes: tuple[Table, ...]
+    reads_logs: bool = False
+    crawls: bool = False
+
+    @property
+    def job(self) -> str:
+        """The module whose `run` function computes the stage."""
+        return f"spark_jobs.{self.pipeline}.{self.name}"

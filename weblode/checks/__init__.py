@@ -1,0 +1,1 @@
+"""The gate between writing a table and publishing it."""

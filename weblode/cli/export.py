@@ -1,0 +1,50 @@
+"""`weblode export` and `weblode rejects`."""
+
+import sys
+from typing import Annotated, Literal
+
+import typer
+
+from weblode.cli.arguments import Day
+from weblode.errors import WeblodeError
+from weblode.home import Home
+
+Format = Annotated[
+    Literal["jsonl", "csv", "parquet", "words"],
+    typer.Option("--format", case_sensitive=False, help="csv opens in Excel; words is `user word weight ...`."),
+]
+
+
+def export(table: str, day: Day, form: Format = "jsonl") -> None:
+    """Write a published day of a table to standard output."""
+    from weblode.catalog.tables import find_table
+    from weblode.export.formats import WRITERS
+    from weblode.export.ordered import ordered_rows
+    from weblode.warehouse.ledger import Ledger
+
+    declared, home = find_table(table), Home.from_environment()
+    if form == "parquet" and sys.stdout.isatty():
+        raise WeblodeError(f"Parquet is not text. Send it to a file: > {table}.parquet")
+    order = ", ".join(filter(None, [declared.order, *(f'"{name}"' for name in declared.key)]))
+    with ordered_rows(Ledger(home).folder(table, day), order, home.settings().zone) as rows:
+        WRITERS[form](rows, sys.stdout.buffer)
+
+
+def rejects(pipeline: str, stage: str, day: Day, form: Format = "jsonl") -> None:
+    """List what a stage's latest run of a day rejected, and why."""
+    from weblode.catalog.tables import find_stage
+    from weblode.export.formats import WRITERS
+    from weblode.export.ordered import ordered_rows
+    from weblode.lake import run_folder
+    from weblode.runs.counts import REJECTS
+    from weblode.warehouse.ledger import Ledger
+
+    declared, home = find_stage(pipeline, stage), Home.from_environment()
+    run_id = Ledger(home).latest_run(declared, day)
+    if run_id is None:
+        raise WeblodeError(f"{stage} has not run for {day}.")
+    folder = run_folder(home, declared, day, run_id) / REJECTS
+    if not folder.exists():
+        raise WeblodeError(f"The latest run of {stage} for {day} kept no rejects.")
+    with ordered_rows(folder, "reason, item", home.settings().zone) as rows:
+        WRITERS[form](rows, sys.stdout.buffer)

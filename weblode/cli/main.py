@@ -1,0 +1,34 @@
+"""The entry point."""
+
+import sys
+
+import typer
+
+from weblode.cli import archive, export, inspect, platform, run, train
+from weblode.errors import WeblodeError
+from weblode.progress import log_to_stderr
+
+app = typer.Typer(
+    help="Mine web pages and the logs of who read them. All state lives in $WEBLODE_HOME (default ~/weblode).",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.command()(platform.demo)
+app.command()(platform.up)
+app.command(context_settings={"ignore_unknown_options": True}, add_help_option=False)(platform.airflow)
+app.command()(export.export)
+app.command()(export.rejects)
+app.command()(inspect.inspect)
+app.command()(train.train)
+app.add_typer(run.app, name="run")
+app.add_typer(archive.app, name="archive")
+
+
+def main() -> None:
+    log_to_stderr()
+    try:
+        app()
+    except WeblodeError as error:
+        sys.exit(f"weblode: {error}")

@@ -1,0 +1,32 @@
+"""`weblode run`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from weblode.cli.arguments import Day, Until
+
+app = typer.Typer(help="Run a pipeline's stages, checks and publishing, without Airflow.", no_args_is_help=True)
+
+Offline = Annotated[bool, typer.Option("--offline", help="Make no request: read pages from the archive.")]
+
+
+@app.command()
+def interests(
+    day: Day,
+    until: Until = None,
+    log: Annotated[
+        list[Path] | None,
+        typer.Option(exists=True, dir_okay=False, help="Log files to read, in place of those at [logs] path."),
+    ] = None,
+    more_logs: Annotated[list[Path] | None, typer.Argument(exists=True, dir_okay=False, hidden=True)] = None,
+    offline: Offline = False,
+) -> None:
+    """Find each reader's interests from the logs of who read what."""
+    from weblode.launch.pipeline import become_pipeline
+    from weblode.runs.plan import Options
+
+    logs = tuple(dict.fromkeys(path.resolve() for path in [*(log or []), *(more_logs or [])]))  # --log a.log b.log
+    options = Options(first_day=day, last_day=until or day, offline=offline, logs=logs, logs_named=bool(logs))
+    become_pipeline("interests", options)

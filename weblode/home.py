@@ -1,0 +1,63 @@
+"""The folder that holds all state."""
+
+import os
+import secrets
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from weblode.settings import Settings
+
+
+@dataclass(frozen=True)
+class Home:
+    path: Path
+
+    @classmethod
+    def from_environment(cls) -> "Home":
+        return cls(Path(os.environ.get("WEBLODE_HOME") or "~/weblode").expanduser().resolve())
+
+    @property
+    def archive(self) -> Path:
+        return self.path / "archive"
+
+    @property
+    def lake(self) -> Path:
+        return self.path / "lake"
+
+    @property
+    def warehouse(self) -> Path:
+        return self.path / "warehouse.db"
+
+    @property
+    def airflow(self) -> Path:
+        return self.path / "airflow"
+
+    @property
+    def settings_file(self) -> Path:
+        return self.path / "weblode.toml"
+
+    def settings(self) -> "Settings":
+        from weblode.settings import load_settings  # commands that read no settings start sooner without it
+
+        return load_settings(self.settings_file)
+
+    def reader_key(self) -> bytes:
+        """The key of anonymous readers' hashes. Losing it gives every such reader a new id."""
+        return self.secret("reader-key").encode()
+
+    def secret(self, name: str) -> str:
+        """A random value, made on first use and readable by the owner alone."""
+        path = self.path / "secrets" / name
+        if not path.exists():
+            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            with NamedTemporaryFile("w", dir=path.parent) as draft:
+                draft.write(secrets.token_hex(32))
+                draft.flush()
+                os.fsync(draft.fileno())
+                with suppress(FileExistsError):  # of two first uses at once, one wins and both read its value
+                    os.link(draft.name, path)
+        return path.read_text()

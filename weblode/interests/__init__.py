@@ -1,0 +1,1 @@
+"""The arithmetic of the interests pipeline that runs in arrays, outside Spark SQL."""

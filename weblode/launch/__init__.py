@@ -1,0 +1,1 @@
+"""Starting Spark and Airflow as other processes."""

@@ -1,0 +1,1 @@
+"""One run of a stage: its plan, its check and its publication."""

@@ -1,0 +1,97 @@
+"""All that a Spark job needs to know, so that it never touches the database."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import date
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from weblode.catalog.declarations import Stage
+from weblode.catalog.tables import find_stage
+from weblode.errors import WeblodeError
+from weblode.home import Home
+from weblode.lake import run_folder
+from weblode.settings import Settings
+
+
+class Options(BaseModel, frozen=True):
+    """What was asked for, on the command line or by a DAG run."""
+
+    first_day: date
+    last_day: date
+    offline: bool = False
+    logs: tuple[Path, ...] = ()
+    logs_named: bool = False  # by --log, not found at the settings' pattern
+
+
+class Partition(BaseModel, frozen=True):
+    """One published day of a table."""
+
+    run_id: int
+    path: Path
+
+
+class Plan(BaseModel, frozen=True):
+    run_id: int
+    pipeline: str
+    stage_name: str
+    day: date
+    home: Path
+    settings: Settings
+    options: Options
+    inputs: dict[str, dict[date, Partition]]
+
+    @classmethod
+    def load(cls, path: Path) -> "Plan":
+        return cls.model_validate_json(path.read_bytes())
+
+    def save(self) -> None:
+        self.folder.mkdir(parents=True)
+        self.file.write_text(self.model_dump_json(indent=1), encoding="utf-8")
+
+    @property
+    def stage(self) -> Stage:
+        return find_stage(self.pipeline, self.stage_name)
+
+    @property
+    def input_paths(self) -> list[Path]:
+        partitions = [partition.path for days in self.inputs.values() for partition in days.values()]
+        return [*self.options.logs, *partitions]
+
+    @property
+    def folder(self) -> Path:
+        return run_folder(Home(self.home), self.stage, self.day, self.run_id)
+
+    @property
+    def file(self) -> Path:
+        return self.folder / "plan.json"
+
+    @property
+    def counts_file(self) -> Path:
+        """Written last: without it, the run did not finish."""
+        return self.folder / "counts.json"
+
+    @property
+    def error_file(self) -> Path:
+        """Holds the message of a failure that a retry would not mend."""
+        return self.folder / "error.txt"
+
+    @contextmanager
+    def passing_on_error(self) -> Iterator[None]:
+        """Around spark-submit, whose own error is only an exit code."""
+        self.error_file.unlink(missing_ok=True)
+        try:
+            yield
+        except Exception:
+            if self.error_file.exists():
+                raise WeblodeError(self.error_file.read_text(encoding="utf-8")) from None
+            raise
+
+    def findings_file(self, table: str) -> Path:
+        """Where a check on Spark leaves what it found."""
+        return self.folder / f"{table}.findings.json"
+
+    @property
+    def scratch(self) -> Path:
+        return self.folder / "scratch"

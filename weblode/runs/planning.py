@@ -1,0 +1,100 @@
+"""Decides what a run reads, and enters it in the ledger."""
+
+import hashlib
+import logging
+from contextlib import AbstractContextManager, nullcontext
+from datetime import date
+from importlib.metadata import version
+from pathlib import Path
+
+from weblode.assets import Assets
+from weblode.catalog.declarations import Stage
+from weblode.catalog.tables import find_stages
+from weblode.errors import WeblodeError
+from weblode.home import Home
+from weblode.lake import table_folder
+from weblode.logs.arrival import files_for_day
+from weblode.runs.plan import Options, Partition, Plan
+from weblode.settings import Settings
+from weblode.warehouse.lease import Lease
+from weblode.warehouse.ledger import Ledger
+
+log = logging.getLogger(__name__)
+
+
+def plan_run(ledger: Ledger, settings: Settings, stage: Stage, day: date, options: Options) -> Plan:
+    home = ledger.home
+    if stage.reads_logs and not options.logs_named:
+        options = options.model_copy(update={"logs": _arrived_logs(home, settings, day)})
+    inputs = find_inputs(ledger, settings, stage, day)
+    run_id = ledger.start(stage, day, inputs, options.model_dump_json(), versions(home, settings))
+    partitions: dict[str, dict[date, Partition]] = {read.table: {} for read in stage.reads}
+    for (table, input_day), input_run in inputs.items():
+        if input_run:
+            path = table_folder(home, table, input_day, input_run)
+            partitions[table][input_day] = Partition(run_id=input_run, path=path)
+    plan = Plan(
+        run_id=run_id,
+        pipeline=stage.pipeline,
+        stage_name=stage.name,
+        day=day,
+        home=home.path,
+        settings=settings,
+        options=options,
+        inputs=partitions,
+    )
+    plan.save()
+    return plan
+
+
+def find_inputs(ledger: Ledger, settings: Settings, stage: Stage, day: date) -> dict[tuple[str, date], int | None]:
+    inputs = {}
+    for read in stage.reads:
+        published = ledger.published_runs(read.table)
+        days = read.days(day, settings)
+        if day in days and day not in published:
+            raise WeblodeError(f"{stage.name} reads {read.table}, which is not published for {day}. Make that first.")
+        # Days before the table's first are recorded like the others, but they are no gap.
+        if gaps := [str(d) for d in days if d not in published and d > min(published, default=day)]:
+            log.warning("%s: its window lacks %s for %s.", stage.name, read.table, ", ".join(gaps))
+        inputs |= {(read.table, d): published.get(d) for d in days}
+    return inputs
+
+
+def expected_inputs(ledger: Ledger, settings: Settings, pipeline: str, options: Options) -> list[Path]:
+    """A guess at what a whole pipeline will read, by which Spark is tuned for a small or a large run."""
+    paths = list(options.logs)
+    for stage in find_stages(pipeline):
+        if stage.reads_logs and not options.logs_named:
+            paths += _arrived_logs(ledger.home, settings, options.first_day)
+        for table in stage.writes:
+            if published := ledger.published_runs(table.name):
+                paths.append(table_folder(ledger.home, table.name, *max(published.items())))
+    return paths
+
+
+def versions(home: Home, settings: Settings) -> dict[str, str]:
+    """`models` covers the user's models and lists; the shipped ones go with the code."""
+    return {
+        "code": version("weblode"),
+        "settings": hashlib.sha256(settings.model_dump_json().encode()).hexdigest()[:16],
+        "models": Assets.from_home(home.path).digest,
+    }
+
+
+def turn_to_crawl(ledger: Ledger, plan: Plan) -> AbstractContextManager[None]:
+    """One crawl at a time, whatever the pipeline, so that a host's delay holds across them."""
+    if plan.stage.crawls and not plan.options.offline:
+        return Lease.for_this_process(ledger.engine, "the crawler", plan.day).held()
+    return nullcontext()
+
+
+def _arrived_logs(home: Home, settings: Settings, day: date) -> tuple[Path, ...]:
+    files = files_for_day(home.path, settings.logs, day, settings.zone)
+    pattern = home.path / settings.logs.path
+    if files is None:
+        raise WeblodeError(
+            f"The logs of {day} are not complete at {pattern}: there is no later line, and no marker {day}.done. "
+            "Wait for them, or name the files with --log."
+        )
+    return tuple(files)

@@ -1,0 +1,67 @@
+"""The second half of a run: judge the checks, load the warehouse, move the pointer."""
+
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import date
+
+from weblode.catalog.declarations import Table
+from weblode.checks.findings import CheckFailed, Finding
+from weblode.runs.counts import Counts
+from weblode.runs.plan import Plan
+from weblode.warehouse.ledger import Ledger
+from weblode.warehouse.loading import load, loaded_runs, unload
+
+log = logging.getLogger(__name__)
+
+
+def check_and_publish(ledger: Ledger, plan: Plan, check_on_spark: Callable[[Table], list[Finding]]) -> Counts:
+    """`check_on_spark` validates a table that is too large for pandas."""
+    from weblode.checks.suites import check_with_pandas  # Great Expectations takes seconds to import
+
+    counts = Counts.of(plan)
+    findings = []
+    for table in plan.stage.writes:
+        is_large = counts.rows_out[table.name] > plan.settings.checks.pandas_rows
+        findings += check_on_spark(table) if is_large else check_with_pandas(plan, table)
+    # Samples name readers, so they go to the log but not to the ledger.
+    ledger.record(plan.run_id, counts.model_dump_json(), [f.model_dump(exclude={"sample"}) for f in findings])
+    for finding in findings:
+        if finding.verdict == "warn":
+            log.warning("%s", finding)
+    if stops := [finding for finding in findings if finding.verdict == "stop"]:
+        raise CheckFailed(plan, counts, stops)
+    publish(ledger, plan, counts)
+    return counts
+
+
+def publish(ledger: Ledger, plan: Plan, counts: Counts) -> None:
+    for_analysts = [table for table in plan.stage.writes if table.warehouse != "no"]
+    for table in for_analysts:
+        published = ledger.published_runs(table.name)
+        is_visible = published.get(plan.day) == plan.run_id  # a cleared check must not reload what analysts see
+        if not is_visible and plan.run_id in _kept_runs(plan, table, published | {plan.day: plan.run_id}):
+            load(ledger.engine, table, plan.run_id, plan.folder / table.name)
+    ledger.publish(plan.run_id, plan.day, counts.rows_out)
+    for table in for_analysts:
+        kept = _kept_runs(plan, table, ledger.published_runs(table.name))
+        for run_id in loaded_runs(ledger.engine, table) - kept:
+            if run_id <= plan.run_id:  # a later one may be loading now
+                unload(ledger.engine, table, run_id)
+
+
+@contextmanager
+def recording_failure(ledger: Ledger, plan: Plan) -> Iterator[None]:
+    try:
+        yield
+    except BaseException as error:
+        summary = error.summary if isinstance(error, CheckFailed) else str(error).strip().partition("\n")[0]
+        ledger.fail(plan.run_id, summary[:500] or type(error).__name__)
+        raise
+
+
+def _kept_runs(plan: Plan, table: Table, published: dict[date, int]) -> set[int]:
+    days = sorted(published)
+    if table.warehouse == "recent days":
+        days = days[-plan.settings.warehouse.user_days :]
+    return {published[day] for day in days}

@@ -1,0 +1,97 @@
+"""weblode.toml, as typed groups."""
+
+import tomllib
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from pydantic import BaseModel, Field, PositiveFloat, PositiveInt, ValidationError
+from pydantic_core import ErrorDetails
+
+from weblode.crawl.settings import CrawlSettings
+from weblode.errors import WeblodeError
+from weblode.files.text import decode
+from weblode.logs.settings import LogSettings
+from weblode.settings_group import SettingsGroup
+
+
+class InterestSettings(SettingsGroup):
+    window_days: int = Field(30, ge=1, le=366)
+    """Days of reading, through the day being made, that interests and keyword pairs come from."""
+    half_life_days: PositiveFloat = 14
+    """A page read this many days ago counts half."""
+    keywords_per_page: PositiveInt = 10
+    """Keywords kept for each page."""
+    keywords_per_user: PositiveInt = 100
+    """Read keywords kept for each reader."""
+    interests_per_user: PositiveInt = 200
+    """Read and related keywords kept for each reader."""
+    smoothing: float = Field(5, ge=0)
+    """The k of relatedness. At 0, two words that met once on one page are wholly related."""
+    neighbours: PositiveInt = 50
+    """Related keywords kept for each keyword."""
+    vocabulary: PositiveInt = 100_000
+    """The most frequent keywords that may form pairs. With `neighbours`, it bounds the driver's memory."""
+
+
+class SparkSettings(SettingsGroup):
+    master: str = "local[*]"
+    """Where Spark computes."""
+    driver_memory: str = Field("3g", pattern=r"^[1-9]\d*[mMgG]$")
+    """The limit of the driver's Java heap."""
+    conf: dict[str, str | int | float | bool] = {}
+    """Further Spark properties, with quoted names. They win over Weblode's own."""
+
+
+class WarehouseSettings(SettingsGroup):
+    user_days: PositiveInt = 7
+    """How many of the latest published days of each per-user table the warehouse holds. The lake holds them all."""
+
+
+class CheckSettings(SettingsGroup):
+    pandas_rows: int = Field(2_000_000, ge=0)
+    """A table with more rows than this is checked on Spark."""
+
+
+class Settings(SettingsGroup):
+    zone: ZoneInfo = ZoneInfo("Asia/Shanghai")
+    """The time zone whose calendar days the pipelines make."""
+    logs: LogSettings = LogSettings()
+    crawl: CrawlSettings = CrawlSettings()
+    interests: InterestSettings = InterestSettings()
+    checks: CheckSettings = CheckSettings()
+    spark: SparkSettings = SparkSettings()
+    warehouse: WarehouseSettings = WarehouseSettings()
+
+
+def load_settings(path: Path) -> Settings:
+    """A missing file means the defaults."""
+    if not path.exists():
+        return Settings()
+    try:
+        return Settings.model_validate(tomllib.loads(decode(path.read_bytes())))
+    except tomllib.TOMLDecodeError as error:
+        raise WeblodeError(f"{path} is not valid TOML: {error}") from None
+    except ValidationError as error:
+        raise WeblodeError(f"{path}: " + "; ".join(map(_explain, error.errors()))) from None
+
+
+def _explain(error: ErrorDetails) -> str:
+    name = ".".join(map(str, error["loc"]))
+    if error["type"] != "extra_forbidden":
+        return f"{name}: {error['msg']}"
+    known = _names(Settings)
+    last = str(error["loc"][-1]).lower()
+    close = [k for k in known if k.rpartition(".")[2] == last] or get_close_matches(name.lower(), known, n=1)
+    return f"there is no setting {name}" + (f" (did you mean {close[0]}?)" if close else "")
+
+
+def _names(group: type[BaseModel], prefix: str = "") -> list[str]:
+    names = []
+    for name, field in group.model_fields.items():
+        names.append(prefix + name)
+        default: Any = field.default
+        if isinstance(default, BaseModel):
+            names += _names(type(default), f"{prefix}{name}.")
+    return names

@@ -1,0 +1,115 @@
+"""The record of runs, and the pointer from each (table, day) to the run that readers see."""
+
+import json
+import time
+from collections.abc import Mapping
+from datetime import UTC, date, datetime
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import Connection, delete, func, insert, select, update
+
+from weblode.catalog.declarations import Stage
+from weblode.errors import WeblodeError
+from weblode.home import Home
+from weblode.lake import table_folder
+from weblode.warehouse.database import exclusive, open_warehouse
+from weblode.warehouse.schema import changed_inputs, published, run_inputs, runs, stale_tables
+
+Inputs = Mapping[tuple[str, date], int | None]  # the run read for each (table, day); None where none is published
+
+
+class Ledger:
+    def __init__(self, home: Home) -> None:
+        self.home = home
+        self.engine = open_warehouse(home)
+
+    def published_runs(self, table: str) -> dict[date, int]:
+        """Oldest day first."""
+        query = select(published.c.day, published.c.run_id).where(published.c.table_name == table).order_by("day")
+        with self.engine.connect() as connection:
+            return {day: run_id for day, run_id in connection.execute(query)}
+
+    def folder(self, table: str, day: date) -> Path:
+        """Where the lake keeps a published day."""
+        days = self.published_runs(table)
+        if day not in days:
+            known = f"The published days run from {min(days)} to {max(days)}." if days else "No day of it is."
+            raise WeblodeError(f"{table} is not published for {day}. {known}")
+        return table_folder(self.home, table, day, days[day])
+
+    def stale(self) -> set[tuple[str, date]]:
+        with self.engine.connect() as connection:
+            return {(row.table_name, row.day) for row in connection.execute(select(stale_tables))}
+
+    def latest_run(self, stage: Stage, day: date) -> int | None:
+        with self.engine.connect() as connection:
+            return connection.scalar(
+                select(func.max(runs.c.run_id)).where(
+                    runs.c.pipeline == stage.pipeline, runs.c.stage == stage.name, runs.c.day == day
+                )
+            )
+
+    def start(self, stage: Stage, day: date, inputs: Inputs, options: str, versions: Mapping[str, str]) -> int:
+        with exclusive(self.engine) as connection:
+            latest = connection.scalar(select(func.max(runs.c.run_id))) or 0
+            run_id: int = max(time.time_ns() // 1000, latest + 1)  # rises even if the clock is set back
+            connection.execute(
+                insert(runs).values(
+                    run_id=run_id,
+                    pipeline=stage.pipeline,
+                    stage=stage.name,
+                    day=day,
+                    state="started",
+                    started_at=_now(),
+                    options=options,
+                    versions=json.dumps(versions),
+                )
+            )
+            if inputs:
+                connection.execute(
+                    insert(run_inputs),
+                    [{"run_id": run_id, "table_name": t, "day": d, "input_run_id": r} for (t, d), r in inputs.items()],
+                )
+        return run_id
+
+    def record(self, run_id: int, counts: str, checks: list[dict[str, Any]]) -> None:
+        with self.engine.begin() as connection:
+            values = {"counts": counts, "checks": json.dumps(checks, ensure_ascii=False)}
+            connection.execute(update(runs).where(runs.c.run_id == run_id).values(values))
+
+    def fail(self, run_id: int, error: str) -> None:
+        """A published run stays published, whatever a later check of it finds."""
+        with self.engine.begin() as connection:
+            unpublished = update(runs).where(runs.c.run_id == run_id, runs.c.state != "published")
+            connection.execute(unpublished.values(state="failed", ended_at=_now(), error=error))
+
+    def publish(self, run_id: int, day: date, rows: Mapping[str, int]) -> None:
+        """Points all of a run's tables at it in one transaction, or none."""
+        with exclusive(self.engine) as connection:
+            that_day = published.c.table_name.in_(rows) & (published.c.day == day)
+            if (connection.scalar(select(func.max(published.c.run_id)).where(that_day)) or 0) > run_id:
+                raise WeblodeError(f"A later run has already published {day}, and this one would undo it.")
+            _require_same_inputs(connection, run_id)
+            connection.execute(delete(published).where(that_day))
+            connection.execute(
+                insert(published),
+                [
+                    {"table_name": name, "day": day, "run_id": run_id, "row_count": count}
+                    for name, count in rows.items()
+                ],
+            )
+            connection.execute(
+                update(runs).where(runs.c.run_id == run_id).values(state="published", ended_at=_now(), error=None)
+            )
+
+
+def _require_same_inputs(connection: Connection, run_id: int) -> None:
+    if changed := connection.execute(select(changed_inputs).where(changed_inputs.c.run_id == run_id)).first():
+        raise WeblodeError(
+            f"{changed.table_name} of {changed.day} changed after this run read it. Run the stage again."
+        )
+
+
+def _now() -> datetime:
+    return datetime.now(UTC).replace(tzinfo=None)

@@ -1,0 +1,42 @@
+"""The ledger's tables as SQLAlchemy sees them. The migrations in sql/ create them."""
+
+from sqlalchemy import BigInteger, Boolean, Date, DateTime, Float, Integer, Text, column, table
+
+runs = table(
+    "runs",
+    column("run_id", BigInteger),
+    column("day", Date),
+    column("started_at", DateTime),
+    column("ended_at", DateTime),
+    *(
+        column(name, Text)
+        for name in ("pipeline", "stage", "state", "options", "versions", "counts", "checks", "error")
+    ),
+)
+run_inputs = table(
+    "run_inputs",
+    column("run_id", BigInteger),
+    column("table_name", Text),
+    column("day", Date),
+    column("input_run_id", BigInteger),
+)
+published = table(
+    "published",
+    column("table_name", Text),
+    column("day", Date),
+    column("run_id", BigInteger),
+    column("row_count", BigInteger),
+)
+loads = table("loads", column("table_name", Text), column("run_id", BigInteger))
+leases = table(
+    "leases",
+    column("resource", Text),
+    column("holder", Text),
+    column("day", Date),
+    column("granted", Boolean),
+    column("expires_at", Float),
+    column("host", Text),
+    column("pid", Integer),
+)
+changed_inputs = table("changed_inputs", column("run_id", BigInteger), column("table_name", Text), column("day", Date))
+stale_tables = table("stale_tables", column("table_name", Text), column("day", Date), column("run_id", BigInteger))
