@@ -21,7 +21,7 @@ _TAGS = {
     "main": ("article", "main"),
     "aside": ("aside", "nav", "footer", "header"),
     "hidden": ("noscript",),
-    "link": ("a",),
+    "link": ("a#href",),
     "bold": ("b", "strong", "mark", "big", "font#color"),
     "italic": ("i", "em"),
 }

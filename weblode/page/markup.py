@@ -8,7 +8,7 @@ MOST_BYTES = 8 * 2**20  # the largest of 991 real pages has 1.3 MB
 MOST_TAGS_AND_LINES = 150_000
 # With fewer bytes than this beyond ASCII, statistics tell less than the declared charset, wrong as that often is.
 FEWEST_BYTES_TO_DETECT = 64
-_NEVER_TEXT = "select,textarea,svg,iframe,button,object,video,audio,canvas,noframes,noembed,rt,rp"
+_NEVER_TEXT = "select,textarea,svg,iframe,button,object,video,audio,canvas,noframes,noembed,rt,rp,pre script,pre style"
 
 
 class PageRejected(Exception):
