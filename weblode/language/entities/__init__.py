@@ -1,0 +1,1 @@
+"""People, organisations, places and times in text."""

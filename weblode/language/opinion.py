@@ -1,0 +1,172 @@
+"""Opinion toward one entity, from the sentences that name it: a linear model over cues and character pairs."""
+
+import io
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from itertools import islice
+
+import numpy as np
+
+from weblode.assets import Assets
+from weblode.language.entities.phrases import Phrases, splits_word
+from weblode.language.script import simplified
+from weblode.language.sections import read_sections
+from weblode.language.sentences import sentence_spans
+
+MODEL = "models/opinion.npz"
+CUES = "lists/opinion_cues.txt"
+POLARITIES = ("neutral", "positive", "negative")
+REACH = 80  # characters on either side of a mention
+MOST_MENTIONS = 12
+BATCH = 2000  # pairs
+BITS = 16
+
+ZONES = ("clause", "after", "before", "quoted")
+# The sign of a section's cues toward an entity that stands before them, and toward one that stands after.
+_SIGNS = {"praise": (1, 1), "good": (1, 1), "blame": (-1, -1), "bad": (-1, -1)}
+_SIGNS |= {"lauds": (0, 1), "attacks": (0, -1), "beats": (1, -1), "loses": (-1, 1)}
+STRENGTHS = ("strong", "mild", "denied")
+CUE_SHAPE = (2, len(STRENGTHS), len(ZONES))  # for and against
+CUE_COLUMNS = int(np.prod(CUE_SHAPE))
+COLUMNS = CUE_COLUMNS + (1 << BITS)
+
+_PAUSE = re.compile(r"[，,；;：:]|但是?|然而")
+_NEGATION = re.compile(
+    r"(?:(?<!不得)不(?!得不)|没有?|未|并非|绝非|毫无|并无|难以|难言|缺乏|否认|无法)"
+    r"(?:是|太|够|算|怎么|那么|再|会|能|曾|很|存在|涉及|构成|发现|任何|什么|有|上|得|令人|让人|值得|被|受到|获得|取得|实现|一[个位家款]|的)*+\Z"
+)
+_PASSIVE = re.compile("被|遭|受|获|赢得|得到|引发|招致|面临|值得|令人|让人")
+_SPEAKS = re.compile(r"(?<![名简堪号统俗据来虽传小])[称说](?![赞号服明])")
+
+
+@dataclass(frozen=True)
+class Features:
+    """A sparse matrix with a row for each pair of text and entity."""
+
+    rows: np.ndarray
+    columns: np.ndarray
+    values: np.ndarray
+
+
+@dataclass(frozen=True)
+class Model:
+    weights: np.ndarray  # by polarity and column
+    bias: np.ndarray
+
+    @classmethod
+    def from_bytes(cls, content: bytes) -> "Model":
+        with np.load(io.BytesIO(content)) as stored:
+            return cls(stored["weights"].astype(np.float32), stored["bias"])
+
+    def to_bytes(self) -> bytes:
+        file = io.BytesIO()
+        np.savez_compressed(file, weights=self.weights.astype(np.float16), bias=self.bias.astype(np.float32))
+        return file.getvalue()
+
+    def polarities(self, pairs: Sequence[tuple[str, str]]) -> list[str]:
+        found: list[str] = []
+        for first in range(0, len(pairs), BATCH):
+            batch = pairs[first : first + BATCH]
+            matrix = features(batch)
+            scores = [np.bincount(matrix.rows, row[matrix.columns] * matrix.values, len(batch)) for row in self.weights]
+            best = (np.stack(scores, axis=1) + self.bias).argmax(axis=1)
+            best[np.bincount(matrix.rows, minlength=len(batch)) == 0] = 0
+            found += (POLARITIES[number] for number in best.tolist())
+        return found
+
+
+def polarities(pairs: Sequence[tuple[str, str]], assets: Assets) -> list[str]:
+    """`positive`, `neutral` or `negative` for each text and entity. An entity that the text never names is neutral."""
+    return opinion_model(assets).polarities(pairs)
+
+
+@cache
+def opinion_model(assets: Assets) -> Model:
+    return Model.from_bytes(assets.read(MODEL))
+
+
+def features(pairs: Sequence[tuple[str, str]]) -> Features:
+    cues, contexts = np.zeros((len(pairs), *CUE_SHAPE), np.float32), []
+    for row, (text, entity) in enumerate(pairs):
+        mentions = list(islice(_mentions(simplified(text).lower(), simplified(entity).lower().strip()), MOST_MENTIONS))
+        for before, after in mentions:
+            for cue in _cues(before, after):
+                cues[row, *cue] += 1
+        contexts.append("".join(f"{before[-20:]}\0{after[:40]}\n" for before, after in mentions))
+    counts = cues.reshape(len(pairs), CUE_COLUMNS)
+    cue_rows, cue_columns = counts.nonzero()
+    pair_rows, pair_columns = _character_pairs(contexts)
+    return Features(
+        np.r_[cue_rows, pair_rows],
+        np.r_[cue_columns, pair_columns + CUE_COLUMNS],
+        np.r_[np.log2(1 + counts[cue_rows, cue_columns]), np.full(len(pair_rows), 0.1)],
+    )
+
+
+def _mentions(text: str, entity: str) -> Iterator[tuple[str, str]]:
+    """What comes before and after each mention, within its sentence."""
+    start = text.find(entity) if entity else -1
+    while start >= 0:
+        end = start + len(entity)
+        if not (splits_word(text, start) or splits_word(text, end)):
+            before, after = text[max(start - REACH, 0) : start], text[end : end + REACH]
+            spans = sentence_spans(f"{before}_{after}")
+            first, last = next(span for span in spans if span[1] > len(before))
+            yield before[first:], after[: last - len(before) - 1]
+        start = text.find(entity, end)
+
+
+def _cues(before: str, after: str) -> Iterator[tuple[int, int, int]]:
+    """The side (for, against), strength and zone of each cue around a mention."""
+    phrases, sections = _lexicon()
+    clause_start = max((pause.end() for pause in _PAUSE.finditer(before)), default=0)
+    for start, end in phrases.find(before):
+        section = sections[before[start:end]]
+        if section in _SIGNS and (start >= clause_start or _SIGNS[section][0] == _SIGNS[section][1]):
+            yield from _cue(
+                section, _SIGNS[section][1], before[:start], "clause" if start >= clause_start else "before"
+            )
+    clause_end = pause.start() if (pause := _PAUSE.search(after)) else len(after)
+    quote_start = speaks.start() if (speaks := _SPEAKS.search(after, 0, clause_end)) else len(after)
+    for start, end in phrases.find(after):
+        section = sections[after[start:end]]
+        if section == "says":
+            quote_start = min(quote_start, start)
+            continue
+        if section not in _SIGNS:
+            continue
+        as_subject, as_object = _SIGNS[section]
+        passive = as_subject != as_object and _PASSIVE.search(after, max(start - 10, 0), start)
+        zone = "quoted" if start > quote_start else "clause" if start < clause_end else "after"
+        yield from _cue(section, as_object if passive else as_subject, after[:start], zone)
+        if not as_subject and not passive:  # the entity is the one who praises or blames
+            quote_start = min(quote_start, start)
+
+
+def _cue(section: str, sign: int, lead: str, zone: str) -> Iterator[tuple[int, int, int]]:
+    strength = "mild" if section in ("good", "bad") else "strong"
+    if negation := _NEGATION.search(lead[-10:]):
+        if not _NEGATION.search(lead[-10:], 0, negation.start()):  # 不是不好 cancels
+            # Not to be good is bad, but not to be bad is hardly praise.
+            sign, strength = -sign, strength if sign > 0 else "denied"
+    if sign:
+        yield int(sign < 0), STRENGTHS.index(strength), ZONES.index(zone)
+
+
+def _character_pairs(contexts: list[str]) -> tuple[np.ndarray, np.ndarray]:
+    """Row and hash of each distinct character, and pair of characters, in each context."""
+    codes = np.frombuffer("".join(contexts).encode("utf-32-le"), np.uint32)
+    rows = np.repeat(np.arange(len(contexts)), list(map(len, contexts)))
+    following = np.where(codes == ord("\n"), codes, np.roll(codes, -1))
+    hashes = (np.r_[codes, codes * np.uint32(65599) + following] * np.uint32(0x9E3779B1)) >> np.uint32(32 - BITS)
+    keys = np.sort(np.r_[rows, rows] << BITS | hashes)
+    keys = keys[np.diff(keys, prepend=-1) > 0]
+    return keys >> BITS, keys & ((1 << BITS) - 1)
+
+
+@cache
+def _lexicon() -> tuple[Phrases, dict[str, str]]:
+    sections = dict(read_sections(CUES))
+    return Phrases(sections), sections
