@@ -34,13 +34,12 @@ def crawl_urls(job: Job, urls: DataFrame, crawl: Crawl) -> DataFrame:
 
     def fetch_partition(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         requests = [Request(**row) for batch in batches for row in batch.to_pylist()]
-        yield from pa.Table.from_pylist(
-            [_row(fetched) for fetched in fetch_all(crawl, requests)], _FETCHED
-        ).to_batches()
+        rows = [_row(fetched) for fetched in fetch_all(crawl, requests)]
+        yield from pa.Table.from_pylist(rows, _FETCHED).to_batches()
 
     # One task a core: they mostly wait, so they must all run at once.
     tasks = job.spark.sparkContext.defaultParallelism
-    pending = urls.select("url", "site_only", F.udf(site_of, "string")("url").alias("site"))
+    pending = urls.select("url", "site_only", F.udf(site_of, "string", useArrow=True)("url").alias("site"))
     finished = []
     while True:
         by_site = pending.repartition(tasks, "site").sortWithinPartitions("url")

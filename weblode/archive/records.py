@@ -95,4 +95,4 @@ def parse_time(text: str) -> datetime:
 def _next_record(path: Path, after: int) -> int:
     """The offset of what may be a record, or -1."""
     with path.open("rb") as stream, mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) as data:
-        return data.find(_GZIP_MEMBER if data[:3] == _GZIP_MEMBER else b"WARC/1.", after + 1)
+        return data.find(b"WARC/1." if data[:64].lstrip().startswith(b"WARC/") else _GZIP_MEMBER, after + 1)

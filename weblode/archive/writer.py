@@ -49,6 +49,7 @@ class ArchiveWriter:
         """The response's URL must be canonical. `digest` replaces the body's own in the index."""
         url, status, headers = response.url, response.status, response.headers
         body, location = kept_body(response), redirect_target(url, status, headers)
+        truncated = truncated and status not in REDIRECTS
         own_digest = payload_digest(body)
         fields = {
             "WARC-Type": "response",

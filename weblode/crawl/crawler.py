@@ -51,6 +51,7 @@ class _Follower:
         self._robots: dict[tuple[str, bool], Robots] = {}
 
     async def follow(self, request: Request) -> Fetched:
+        await asyncio.sleep(0)  # a long run of archived answers must not stall other sites' requests
         try:
             capture = await self._final_capture(request)
         except NotFetched as failure:

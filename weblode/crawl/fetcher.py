@@ -107,6 +107,7 @@ class Fetcher:
                 response, truncated = await self._request(host, url, max_bytes, html_only)
             except NotFetched as failure:
                 if failure.outcome in (*NOT_ALLOWED, "deferred"):
+                    self._failed[url] = failure.outcome
                     raise
                 outcome = failure.outcome
             else:
