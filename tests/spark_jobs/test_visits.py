@@ -26,7 +26,8 @@ def test_each_line_of_the_day_is_one_visit_or_one_reject(visits, tmp_path):
             "nonsense\n"
             "bob http://example.com/b#top\n"
             "bob http://example.com/b?utm_source=mail\n",
-            "b.csv.gz": "用户,网址,时间\nann,http://example.com/a,2026/3/9 8:00\nann,http://example.com/a.png,2026/3/9 8:00\n",
+            "b.csv.gz": "用户,网址,时间\nann,http://example.com/a,2026/3/9 8:00\n"
+            "ann,http://example.com/a.png,2026/3/9 8:00\n",
             "empty.log": "",
         }
     )
@@ -55,7 +56,8 @@ def test_each_line_of_the_day_is_one_visit_or_one_reject(visits, tmp_path):
 
 def test_bots_are_known_by_their_rate(visits):
     def line(address, page, second):
-        return f'{address} - - [09/Mar/2026:10:{second // 60:02}:{second % 60:02} +0800] "GET /{page} HTTP/1.1" 200 9 "-" "{BROWSER}"\n'
+        time = f"09/Mar/2026:10:{second // 60:02}:{second % 60:02} +0800"
+        return f'{address} - - [{time}] "GET /{page} HTTP/1.1" 200 9 "-" "{BROWSER}"\n'
 
     fast = [line("192.0.2.1", f"fast{n}", 30 + 6 * n) for n in range(10)]  # across the turn of a minute
     steady = [line("192.0.2.2", f"steady{n}", 7 * n) for n in range(11)]

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice
 
 import numpy as np
@@ -56,7 +57,7 @@ def find_header(source: Source, columns: Sequence[Column], encoding: str | None 
 
 def match_names(names: Sequence[str], columns: Iterable[Column]) -> dict[str, int]:
     """Where each column is among the names, whatever their case, width, spacing or note in brackets."""
-    places = {_bare(name): place for place, name in reversed(list(enumerate(names)))}
+    places = {_bare(name[:100]): place for place, name in reversed(list(enumerate(names)))}
     return {
         column.name: places[present[0]]
         for column in columns
@@ -64,8 +65,9 @@ def match_names(names: Sequence[str], columns: Iterable[Column]) -> dict[str, in
     }
 
 
+@lru_cache(maxsize=1024)
 def _bare(name: str) -> str:
-    return _NOT_OF_A_NAME.sub("", unicodedata.normalize("NFKC", name[:100]).strip()).casefold()
+    return _NOT_OF_A_NAME.sub("", unicodedata.normalize("NFKC", name).strip()).casefold()
 
 
 def _open_table(source: Source, columns: Sequence[Column], encoding: str | None) -> tuple[Header, Iterator[Row]] | None:

@@ -53,7 +53,7 @@ def sheets(source: Source) -> Iterator[Iterator[Row]]:
         stored.seek(0)
         workbook = CalamineWorkbook.from_filelike(stored)
         for name in workbook.sheet_names:
-            sheet = workbook.get_sheet_by_name(name)
+            sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
             if sheet.height:
                 yield enumerate(([_cell_text(cell) for cell in row] for row in sheet.iter_rows()), start=1)
     except (CalamineError, zipfile.BadZipFile) as error:

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
+from functools import lru_cache
 
 from weblode.errors import WeblodeError
 
@@ -90,6 +91,7 @@ def _spelled(text: str, zone: tzinfo, date_order: str | None) -> datetime:
     return moment
 
 
+@lru_cache(maxsize=1024)
 def _date(text: str, date_order: str | None) -> date:
     parts = _DATE_PART.findall(_FILLER.sub(" ", text))
     if len(parts) == 1 and len(parts[0]) == 8:

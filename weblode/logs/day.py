@@ -20,7 +20,7 @@ from weblode.logs.settings import LogSettings
 LINES = pa.schema(
     {"line": pa.int64(), "user_id": pa.string(), "url": pa.string(), "visited_at": TIMESTAMP, "reason": pa.string()}
 )
-# Lines of other days are neither visits nor rejects. A few are passed on under these reasons, to show what a log covers.
+# Lines of other days are neither visits nor rejects. A few pass under these reasons, to show what a log covers.
 ASKED_DAY, OTHER_DAY = "asked_day", "other_day"
 
 

@@ -6,8 +6,8 @@ from functools import lru_cache
 
 import pyarrow as pa
 import pyarrow.compute as pc
-from crawlerdetect import CrawlerDetect
 
+from weblode.logs.agents import Agents
 from weblode.logs.distinct import REMEMBERED, map_distinct
 from weblode.logs.pages import why_not_a_page
 from weblode.logs.settings import LogSettings
@@ -15,7 +15,6 @@ from weblode.urls import canonical, same_site, with_scheme
 
 UNPARSED = ("too_long", "unparsed", "bad_time", "bad_encoding")  # the reasons that point at a damaged or misread file
 LONGEST_USER = 256
-_AGENT_JUDGED = 512  # characters; crawlerdetect's time grows faster than an agent's length
 _IP = r"(?:\d{1,3}\.){3}\d{1,3}|[\da-fA-F]{0,4}(?::[\da-fA-F]{0,4}){2,7}(?:\.\d+){0,3}"
 _REQUEST = r"^(?P<method>[A-Z]+) (?P<url>[^ ]+)"
 _SERVER_ESCAPE = re.compile(r"\\x([\da-fA-F]{2})")  # how nginx and Apache write a byte that is not ASCII
@@ -29,9 +28,8 @@ class Judge:
         self._site = settings.site if is_server else None
         self._ignored = [re.compile(pattern) for pattern in settings.ignore_urls]
         self._reader_key = reader_key
-        self._crawlers = CrawlerDetect()
+        self._agents = Agents()
         self._page = lru_cache(REMEMBERED)(self._find_page)
-        self._is_bot = lru_cache(REMEMBERED)(self._is_bot_agent)
         self._pseudonym = lru_cache(REMEMBERED)(self._hash)
 
     def __call__(self, entries: pa.RecordBatch, bad_time: pa.Array) -> dict[str, pa.Array]:
@@ -50,7 +48,7 @@ class Judge:
         reject("not_get", pc.not_equal(pc.ascii_upper(method), "GET"))
         is_status = pc.match_substring_regex(entries["status"], r"^\d{3}$")  # a table's `status` may be anything
         reject("bad_status", pc.and_not(is_status, pc.is_in(entries["status"], pa.array(["200", "304"]))))
-        reject("bot_agent", map_distinct(undecided(entries["agent"]), self._is_bot, pa.bool_()))
+        reject("bot_agent", self._agents.are_bots(undecided(entries["agent"])))
         reject("bad_url", target.is_null())
         reject("bad_encoding", pc.or_kleene(*(pc.match_substring(v, "\ufffd") for v in (entries["user"], target))))
         if self._site:
@@ -75,9 +73,6 @@ class Judge:
 
     def _hash(self, device: str) -> str:
         return "anon-" + hmac.digest(self._reader_key, device.encode(), "sha256")[:8].hex()
-
-    def _is_bot_agent(self, agent: str) -> bool:
-        return agent == "-" or self._crawlers.is_crawler(agent[:_AGENT_JUDGED])
 
     def _is_other_host(self, host: str) -> bool:
         return not same_site(f"http://{host}", self._site or "")

@@ -1,6 +1,7 @@
 """When each line of a log happened."""
 
 from datetime import UTC, date, datetime, time, timedelta
+from functools import lru_cache
 from zoneinfo import ZoneInfo
 
 import pyarrow as pa
@@ -8,7 +9,7 @@ import pyarrow.compute as pc
 
 from weblode.errors import WeblodeError
 from weblode.files.times import AmbiguousDate, read_time
-from weblode.logs.distinct import map_distinct
+from weblode.logs.distinct import REMEMBERED, map_distinct
 
 TIMESTAMP = pa.timestamp("us", "UTC")
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
@@ -30,10 +31,9 @@ def read_moments(written: pa.Array, lines: pa.Array, file: str, zone: ZoneInfo, 
 
     def microseconds(text: str) -> int | None:
         try:
-            moment = read_time(text, zone, date_order)
+            return _since_epoch(text, zone, date_order)
         except AmbiguousDate as error:
             raise WeblodeError(f"{file}, line {lines[written.index(text).as_py()]}: {error}") from None
-        return (moment - _EPOCH) // _MICROSECOND if moment else None
 
     return map_distinct(written, microseconds, pa.int64()).cast(TIMESTAMP)
 
@@ -41,3 +41,9 @@ def read_moments(written: pa.Array, lines: pa.Array, file: str, zone: ZoneInfo, 
 def within(moments: pa.Array, first: date, last: date, zone: ZoneInfo) -> pa.Array:
     start, end = (pa.scalar(datetime.combine(day, time(), zone), TIMESTAMP) for day in (first, last + timedelta(1)))
     return pc.and_(pc.greater_equal(moments, start), pc.less(moments, end))
+
+
+@lru_cache(REMEMBERED)  # holds every second of three days, for logs that are not in order
+def _since_epoch(text: str, zone: ZoneInfo, date_order: str | None) -> int | None:
+    moment = read_time(text, zone, date_order)
+    return (moment - _EPOCH) // _MICROSECOND if moment else None

@@ -10,13 +10,14 @@ _QUOTED = r'(?:[^"\\]|\\.)*'
 _GAP = r"[\s\x{3000}\x{a0}]"
 _WORD = r"[^\s\x{3000}\x{a0}]"
 # How an address starts: with a scheme, a host name, an IPv4 address or a path.
-_URL_START = r"(?:[a-zA-Z][\w+.-]*:|[^\s/:,;\x22]+\.\pL|\d+\.\d+\.\d+\.\d|/)"
+_URL_START = r"(?:[a-zA-Z][\w+.-]*:|[^\s/:,;\x22]+\.[a-zA-Z\x{80}-\x{10ffff}]|\d+\.\d+\.\d+\.\d|/)"
 
 
 def _separated_by(mark: str) -> str:
-    """`user URL [time]` saved as a table with no header. A URL may hold the mark itself, so a time must look like one."""
+    """`user URL [time]` as a table with no header. A URL may hold the mark itself, so a time must look like one."""
     time = r'\d{5}[\d.]*|\d{1,4}[-/.年]\d\d?[-/.月]\d[^"]*?'
-    return rf'^"?(?P<user>[^{mark}"]*)"?{mark} *"?(?P<url>{_URL_START}[^\s"]*?)"?(?:{mark} *"?(?P<time>{time})"?)?[{mark}\s]*$'
+    user_and_url = rf'^"?(?P<user>[^{mark}"]*)"?{mark} *"?(?P<url>{_URL_START}[^\s"]*?)"?'
+    return rf'{user_and_url}(?:{mark} *"?(?P<time>{time})"?)?[{mark}\s]*$'
 
 
 # Of those that read as many lines, the first wins.
@@ -33,7 +34,10 @@ PATTERNS = (
         r"(?P<user>[^ ]+) [^ ]+ (?P<content_type>[^ ]+)",
     ),
     ("sogouq", r"^(?P<time>\d\d:\d\d:\d\d|\d{14})\t(?P<user>[^\t]+)\t[^\t]*\t\d+[ \t]\d+\t(?P<url>[^\t]+)$"),
-    ("plain", rf"^{_GAP}*(?P<user>{_WORD}+){_GAP}+(?P<url>{_URL_START}{_WORD}*)(?:{_GAP}+(?P<time>.*))?$"),
+    (
+        "plain",
+        rf"^{_GAP}*(?P<user>{_WORD}+){_GAP}+(?P<url>{_URL_START}{_WORD}*)(?:{_GAP}+(?P<time>\x22?[^\x22]*\x22?))?$",
+    ),
     ("plain", rf"^(?P<user>[^\t]*)\t(?P<url>{_URL_START}[^\t]*)(?:\t(?P<time>[^\t]*))?\s*$"),
     ("plain", _separated_by(",")),
     ("plain", _separated_by(";")),
