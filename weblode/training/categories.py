@@ -25,9 +25,12 @@ from weblode.training.split import is_held_out
 TNEWS = "categories/tnews.jsonl.gz"
 TNEWS_CHANNELS = {"股票": "财经/股票", "故事": "情感"}  # its other channels have the taxonomy's names
 
+# Chosen by five-fold cross-validation on the training rows of TNEWS.
 COST = 0.3
-SHARPNESS = 4.5  # turns margins into log-odds
-LEAST_WEIGHT = 0.08  # smaller weights are most of the file and change few answers
+BAYES_SHARE = 0.5
+BAYES_SMOOTHING = 0.2
+SHARPNESS = 2.2  # turns scores into log-odds
+LEAST_WEIGHT = 0.04  # smaller weights are most of the file and change few answers
 LEAST_ROWS_TO_SCORE = 50
 MOST_CATEGORIES = 2_000
 BARE_KEYWORD_COUNTS = 3  # as this many lists
@@ -93,7 +96,7 @@ def fit(examples: Sequence[Example]) -> Classifier:
 
 
 def _fit(features: csr_array, categories: Sequence[str], counts: np.ndarray) -> Classifier:
-    """A support vector machine for each category, against its siblings."""
+    """Each category against its siblings: a support vector machine, plus complement naive Bayes for rare words."""
     parents = {parent_of(name) for category in categories for name in lineage(category)}
     members: dict[str, list[int]] = defaultdict(list)
     for number, category in enumerate(categories):
@@ -108,10 +111,13 @@ def _fit(features: csr_array, categories: Sequence[str], counts: np.ndarray) -> 
             continue
         rows = np.array(members[parent]) if parent else np.arange(len(categories))
         used, compact = _used_columns(features[rows])
+        everywhere = counts[rows] @ compact + BAYES_SMOOTHING
         for column in children:
+            inside = np.isin(rows, members[choices[column]])
             machine = LinearSVC(C=COST, dual=True, tol=0.01, random_state=0)
-            machine.fit(compact, np.isin(rows, members[choices[column]]), counts[rows])
-            weights = machine.coef_[0] * SHARPNESS
+            machine.fit(compact, inside, counts[rows])
+            bayes = np.log(everywhere / (everywhere - (counts[rows] * inside) @ compact))
+            weights = (machine.coef_[0] + BAYES_SHARE * bayes) * SHARPNESS
             large = np.abs(weights) >= LEAST_WEIGHT
             buckets.append(used[large])
             values.append(weights[large])
@@ -159,15 +165,17 @@ def _refiled(example: Example) -> Example:
 
 
 def _made_up_lists(tnews: Sequence[Example]) -> list[Example]:
-    """Each keyword of the taxonomy with another of its category, among words of no known subject, as on a page."""
+    """Each keyword of the taxonomy with another of its branch, among words of no known subject, as on a page."""
     chance = random.Random(0)
     places = shipped_taxonomy().places
     strangers = [key for example in tnews for key, _ in example.keywords if key not in places]
     keys_of = defaultdict(list)
     for key, categories in sorted(places.items()):
         keys_of[categories[0]].append(key)
-    return [
-        Example([(word, 1.0) for word in (key, chance.choice(keys), *chance.sample(strangers, 2))], category)
-        for category, keys in keys_of.items()
-        for key in keys
-    ]
+    examples = []
+    for category, keys in keys_of.items():
+        for key in keys:
+            # A word of the parent, such as 联赛 beside 门将, must not speak against the child.
+            kin = chance.choice(keys_of[chance.choice(lineage(category))])
+            examples.append(Example([(word, 1.0) for word in (key, kin, *chance.sample(strangers, 2))], category))
+    return examples

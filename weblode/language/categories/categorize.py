@@ -74,7 +74,8 @@ def _guesses(lists: list[list[tuple[str, float]]], assets: Assets) -> list[dict[
 
 
 def _with_votes(guess: dict[str, float], keywords: KeywordList, taxonomy: Taxonomy) -> dict[str, float]:
-    total = sum(weight for _, weight in keywords)
+    # With no guess, as in a taxonomy that is wholly the user's, the listed keywords speak for all.
+    total = sum(weight for key, weight in keywords if guess or key in taxonomy.places)
     votes: dict[str, float] = defaultdict(float)
     for key, weight in keywords:
         places = taxonomy.places.get(key, ())

@@ -17,7 +17,7 @@ LONGEST_KEYWORD = 40  # characters that are read
 # By length. The marks around a keyword count as characters, so short words and word endings are n-grams too.
 GRAM_WEIGHTS = {1: 1.0, 2: 0.7, 3: 0.5}
 LATIN_WEIGHT = 0.3  # a few letters say less than as many characters
-HINT_WEIGHT = 0.4
+HINT_WEIGHT = 0.6
 LONGEST_HINT = 6
 
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)

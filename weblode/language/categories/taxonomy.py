@@ -15,6 +15,7 @@ TAXONOMY = "lists/taxonomy.txt"
 OTHER = "其他"
 DEEPEST = 20  # levels; every ancestor of a category is stored and reported, so cost grows with the square
 
+_HEADINGS = {"category", "分类", "类别", "类目"}  # of a spreadsheet's first column
 _LEVEL = re.compile(r"[/>›»\\]")
 _CATEGORY_END = re.compile(r"[:=,;\t]")
 _LIST_MARK = re.compile(r"[,;、|\t]")
@@ -51,10 +52,8 @@ class Taxonomy:
             categories.update(lineage(category))
             for keyword in keywords:
                 listed.setdefault(key_of(keyword), set()).add(category)
-        named: dict[str, set[str]] = {}
-        for category in categories:
-            named.setdefault(key_of(category.rpartition("/")[2]), set()).add(category)
-        return cls(frozenset(categories), {key: tuple(sorted(found)) for key, found in (named | listed).items()})
+        places = {key: tuple(sorted(found)) for key, found in listed.items()}
+        return cls(frozenset(categories), _by_name(categories) | places)
 
     def under(self, other: "Taxonomy") -> "Taxonomy":
         """Both trees, with `other` deciding where a keyword is in both."""
@@ -68,8 +67,15 @@ class Taxonomy:
         return Taxonomy(kept, {key: found for key, found in places.items() if found})
 
     @cached_property
-    def names(self) -> frozenset[str]:
-        return frozenset(key_of(category.rpartition("/")[2]) for category in self.categories)
+    def named(self) -> dict[str, tuple[str, ...]]:
+        return _by_name(self.categories)
+
+
+def _by_name(categories: Iterable[str]) -> dict[str, tuple[str, ...]]:
+    named: dict[str, list[str]] = {}
+    for category in sorted(categories):
+        named.setdefault(key_of(category.rpartition("/")[2]), []).append(category)
+    return {name: tuple(found) for name, found in named.items()}
 
 
 @cache
@@ -87,10 +93,13 @@ def edited(base: Taxonomy, data: bytes) -> Taxonomy:
         where = f"{TAXONOMY}, line {number}"
         head, *rest = _CATEGORY_END.split(line, maxsplit=1)
         category = _category(head.removeprefix("-"), where, alone=not rest)
+        keywords = _keywords(rest[0]) if rest else []
         if head.startswith("-"):
+            if keywords or (category != "*" and category not in base.categories):
+                raise WeblodeError(f"{where} starts with `-`, so it must name only a category to remove, as `-体育`.")
             removed.append(category)
-        else:
-            entries.append((category, _keywords(rest[0]) if rest else []))
+        elif category.casefold() not in _HEADINGS:
+            entries.append((category, keywords))
     return base.without(base.categories if "*" in removed else removed).under(Taxonomy.of(entries))
 
 
@@ -100,7 +109,7 @@ def _category(text: str, where: str, alone: bool) -> str:
         raise WeblodeError(f"{where} names no category. Write it as in `体育/足球: 中超 英超`.")
     if len(names) > DEEPEST:
         raise WeblodeError(f"{where} has more than {DEEPEST} levels.")
-    if alone and _SPACE_BESIDE_CHINESE.search(names[-1]):
+    if _SPACE_BESIDE_CHINESE.search(names[-1]) or (alone and " " in names[-1]):
         raise WeblodeError(f"{where} has no colon after its category. Write it as in `体育/足球: 中超 英超`.")
     return "/".join(names)
 
