@@ -1,40 +1,15 @@
 """A page as its visible lines, with the markup over them held in arrays."""
 
-from dataclasses import dataclass
-
 import numpy as np
 import turbohtml
 from numpy.typing import NDArray
 
-from weblode.page.roles import ROLE_ATTRIBUTE, ROLES, mark_roles
+from weblode.page.grams import SLOTS, code_points, hashed
+from weblode.page.render import FIRST_INLINE_LABEL, LABELS, render
 
 Integers = NDArray[np.intp]
-
-_TAGS = {
-    "box": ("div", "section", "ul", "dl"),
-    "p": ("p",),
-    "h1": ("h1",),
-    "heading": ("h2", "h3", "h4", "h5", "h6"),
-    "item": ("li", "dd", "dt"),
-    "quote": ("blockquote", "pre"),
-    "figure": ("figure",),
-    "main": ("article", "main"),
-    "aside": ("aside", "nav", "footer", "header"),
-    "hidden": ("noscript",),
-    "link": ("a#href",),
-    "bold": ("b", "strong", "mark", "big", "font#color"),
-    "italic": ("i", "em"),
-}
-_BOX_LABELS = 9  # the labels before "hidden" are of elements that hold whole lines
-LABELS = {name: number for number, name in enumerate(dict.fromkeys((*_TAGS, "cell", "form", *ROLES)))}
-# A label is one character, so that all of a page's labels become an array in one step.
-_RULES = {tag: [chr(LABELS[name])] for name, tags in _TAGS.items() for tag in tags} | {
-    f"#{ROLE_ATTRIBUTE}={role}": [chr(LABELS[role])] for role in ("cell", "form", *ROLES)
-}
-_IS_BARE_LABEL = np.array([name in ("p", "h1", "heading", "quote", "main", "bold", "italic") for name in LABELS])
-_LAYOUT = turbohtml.PlainText(layout="strict", bullet="")
-# turbohtml would flatten a table's cells, number an <ol> and run the others into their neighbours.
-_RENAMED = {"ol": "ul"} | dict.fromkeys(("table", "tr", "td", "th", "caption", "center", "form", "fieldset"), "div")
+Numbers = NDArray[np.float64]
+Mask = NDArray[np.bool_]
 
 _CHARACTERS = {
     "blank": " \t\n\r\f\v\xa0\u3000\u2002\u2003\u2009\u200b\u200c\u200d\ufeff",
@@ -51,103 +26,96 @@ _CHARACTERS = {
     "sign": "©@…",
 }
 CLASSES = {name: number for number, name in enumerate((*_CHARACTERS, "han", "other"))}
-_CLASS_OF = np.full(0x10000, CLASSES["other"], np.intp)
+_CLASS_OF = np.full(0x10000, CLASSES["other"], np.uint8)
 _CLASS_OF[0x3400:0xA000] = CLASSES["han"]
 for _name, _members in _CHARACTERS.items():
     _CLASS_OF[[ord(character) for character in _members]] = CLASSES[_name]
 _BLANKS = _CHARACTERS["blank"]
-
-
-@dataclass(frozen=True, slots=True)
-class Spans:
-    """The elements that hold any text: where each lies in the page's text, and which lines it covers."""
-
-    label: Integers
-    start: Integers
-    end: Integers
-    first: Integers
-    past: Integers  # the line after its last
+_BARE_LABELS = ("box", "p", "h1", "heading", "item", "quote", "main", "section", "article", "content", "title", "bold")
+_IS_BARE_LABEL = np.array([name in _BARE_LABELS for name in LABELS])
 
 
 class Lines:
+    """Each array has an entry for each line, but `slots` and the `span_` ones."""
+
     def __init__(self, tree: turbohtml.Document) -> None:
-        mark_roles(tree)
-        _make_blocks(tree)
-        self.text, found = tree.to_annotated_text(_RULES, _LAYOUT)
-        self.codes = np.frombuffer(f"{self.text}\n".encode("utf-32-le", "replace"), np.uint32)
-        classes = _CLASS_OF.take(self.codes, mode="clip")
-        visible = classes.nonzero()[0]
-        self.visible, classes = visible, classes[visible]
-        row = (self.codes == ord("\n")).cumsum()[visible]
-        opens = np.ones(len(row) + 1, bool)
-        opens[1:-1] = row[1:] != row[:-1]
-        # From here on, a position counts visible characters only.
-        self.bounds = opens.nonzero()[0]
-        self.line_of = opens[:-1].cumsum() - 1
-        self.length = self.bounds[1:] - self.bounds[:-1]
+        self._text, spans = render(tree)
+        codes = code_points(self._text)
+        classes = _CLASS_OF.take(codes, mode="clip")
+        visible = (classes != CLASSES["blank"]).nonzero()[0]
+        breaks = visible.searchsorted((codes == ord("\n")).nonzero()[0])
+        edges = np.concatenate(([0], breaks, [len(visible)]))
+        is_shown = edges[1:] > edges[:-1]
+        self.offset, after = edges[:-1][is_shown], edges[1:][is_shown]
+        self.slots = hashed(codes.take(visible))  # one for each visible character; a line's begin at its offset
+        self.length = after - self.offset
         self.count = len(self.length)
-        self.start, self.end = visible[self.bounds[:-1]], visible[self.bounds[1:] - 1] + 1
-        self.strings = [self.text[start:end] for start, end in zip(self.start.tolist(), self.end.tolist(), strict=True)]
-        self.last_class = classes[self.bounds[1:] - 1]
-        cells = np.bincount(classes * self.count + self.line_of, minlength=len(CLASSES) * self.count)
-        self.class_counts = cells.reshape(len(CLASSES), self.count)
-        self.spans = self._spans(found)
-        self.nesting = self.covering(None)
-        self.link_share = self.share_inside("link")
+        self._start, self._end = visible[self.offset], visible[after - 1] + 1
+        self.last_class = classes[self._end - 1]
+        cells = np.arange(0, self.count * len(CLASSES), len(CLASSES)).repeat(self.length) + classes.take(visible)
+        self.class_counts = np.bincount(cells, minlength=self.count * len(CLASSES)).reshape(-1, len(CLASSES)).T
 
-    def covering(self, weights: NDArray[np.float64] | None) -> NDArray[np.float64]:
-        """For each label and line, the summed weight of that label's spans over the line."""
+        starts, ends, labels = zip(*spans, strict=True) if spans and self.count else ((), (), ())
+        self._span_start = np.fromiter(starts, np.intp, len(starts))
+        self._span_end = np.fromiter(ends, np.intp, len(ends))
+        self.span_label = np.frombuffer("".join(labels).encode(), np.uint8).astype(np.intp)
+        # The lines that a span touches, up to but not including `span_past`.
+        self.span_first = self._end.searchsorted(self._span_start, "right")
+        self.span_past = self._start.searchsorted(self._span_end)
+        self._nesting = self.covering(None)
+        self.link_share, self.bold_share = self._inline_shares()
+
+    def string(self, number: int) -> str:
+        return self._text[self._start[number] : self._end[number]]
+
+    def strings(self, chosen: Mask) -> list[str]:
+        places = zip(self._start[chosen].tolist(), self._end[chosen].tolist(), strict=True)
+        return [self._text[start:end] for start, end in places]
+
+    def inside(self, label: str) -> Mask:
+        return self._nesting[LABELS[label]] > 0
+
+    def covering(self, weights: Numbers | None) -> NDArray[np.number]:
+        """For each label and line, the summed weight of the label's spans that touch the line."""
         width = self.count + 1
-        offset, size = self.spans.label * width, len(LABELS) * width
-        steps = np.bincount(offset + self.spans.first, weights, size) - np.bincount(
-            offset + self.spans.past, weights, size
-        )
-        return steps.cumsum().reshape(len(LABELS), width)[:, :-1].astype(float, copy=False)
+        offset, size = self.span_label * width, len(LABELS) * width
+        steps = np.bincount(offset + self.span_first, weights, size)
+        steps -= np.bincount(offset + self.span_past, weights, size)
+        return steps.cumsum().reshape(len(LABELS), width)[:, :-1]
 
-    def inside(self, label: str) -> NDArray[np.bool_]:
-        return self.nesting[LABELS[label]] > 0
+    def summed(self, table: NDArray[np.generic]) -> Numbers:
+        """For each line, the sum of the table's values at its slots."""
+        return np.add.reduceat(table.take(self.slots), self.offset).astype(float)
 
-    def share_inside(self, label: str) -> NDArray[np.float64]:
-        """How much of each line lies in spans of the label."""
-        chosen = self.spans.label == LABELS[label]
-        size = len(self.codes) + 1
-        steps = np.bincount(self.spans.start[chosen], minlength=size) - np.bincount(
-            self.spans.end[chosen], minlength=size
-        )
-        return np.bincount(self.line_of, steps.cumsum()[self.visible] > 0, self.count) / self.length
+    def shared_with(self, text: str) -> Numbers:
+        """How many of each line's runs of characters occur in the text."""
+        table = np.zeros(SLOTS, bool)
+        table[hashed(code_points("".join(text.split())))] = True
+        return self.summed(table)
 
-    def runs(self, label: str, within: NDArray[np.bool_]) -> list[str]:
-        """The texts of a label's spans that begin on the chosen lines."""
-        chosen = self.spans.label == LABELS[label]
-        start, end = self.spans.start[chosen], self.spans.end[chosen]
-        line = self.end.searchsorted(start, "right").clip(max=self.count - 1)
-        end = np.minimum(end, self.end[line])
-        kept = within[line]
-        pairs = sorted(set(zip(start[kept].tolist(), end[kept].tolist(), strict=True)))
-        return [run for start, end in pairs if (run := self.text[start:end].strip(_BLANKS))]
+    def bold_runs(self, within: Mask) -> list[str]:
+        """The emphasised texts that lie inside one of the chosen lines."""
+        spans = ((self.span_label == LABELS["bold"]) & (self.span_past - self.span_first == 1)).nonzero()[0]
+        spans = spans[within[self.span_first[spans]]]
+        places = sorted(set(zip(self._span_start[spans].tolist(), self._span_end[spans].tolist(), strict=True)))
+        return [run for start, end in places if (run := self._text[start:end].strip(_BLANKS))]
 
     def is_bare(self) -> bool:
-        """Headings and paragraphs alone, with no link, list or box: there is no furniture to take away."""
-        return bool(_IS_BARE_LABEL[self.spans.label].all())
+        """With no link, and no part named as anything but text, there is no furniture to take away."""
+        return bool(_IS_BARE_LABEL[self.span_label].all())
 
     def boxes(self) -> tuple[Integers, Integers]:
-        """The distinct ranges of two or more lines that an element holds, outer before inner, the page first."""
-        spans, width = self.spans, self.count + 1
-        chosen = (spans.label < _BOX_LABELS) & (spans.past - spans.first > 1)
-        keys = np.array(sorted({0, *(spans.first[chosen] * width + self.count - spans.past[chosen]).tolist()}))
+        """The distinct ranges of two or more lines that a block holds, outer before inner, the page first."""
+        chosen = (self.span_label < FIRST_INLINE_LABEL) & (self.span_past - self.span_first > 1)
+        width = self.count + 1
+        keys = np.array(sorted({0, *(self.span_first * width + self.count - self.span_past)[chosen].tolist()}))
         return keys // width, self.count - keys % width
 
-    def _spans(self, found: list[tuple[int, int, str]]) -> Spans:
-        starts, ends, labels = zip(*found, strict=True) if found else ((), (), ())
-        start, end = np.fromiter(starts, np.intp, len(found)), np.fromiter(ends, np.intp, len(found))
-        label = np.frombuffer("".join(labels).encode(), np.uint8).astype(np.intp)
-        middle = (self.start + self.end - 1) // 2
-        return Spans(label, start, end, middle.searchsorted(start), middle.searchsorted(end))
-
-
-def _make_blocks(tree: turbohtml.Document) -> None:
-    for element in list(tree.iter_elements(tuple(_RENAMED))):
-        tag = element.tag
-        element.tag = _RENAMED[tag]
-        if tag in ("td", "form") and element.attr(ROLE_ATTRIBUTE) is None:
-            element.attrs[ROLE_ATTRIBUTE] = "cell" if tag == "td" else "form"
+    def _inline_shares(self) -> Numbers:
+        """How much of each line is link, and how much is bold. A span over several lines covers them whole."""
+        is_within_line = self.span_past - self.span_first == 1
+        chosen = ((self.span_label >= FIRST_INLINE_LABEL) & is_within_line).nonzero()[0]
+        cells = (self.span_label[chosen] - FIRST_INLINE_LABEL) * self.count + self.span_first[chosen]
+        inside = np.bincount(cells, (self._span_end - self._span_start)[chosen], 2 * self.count).reshape(2, -1)
+        is_covered = self._nesting[FIRST_INLINE_LABEL:] > np.bincount(cells, None, 2 * self.count).reshape(2, -1)
+        return np.minimum(inside / self.length + is_covered, 1)

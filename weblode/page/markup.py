@@ -22,10 +22,9 @@ class PageRejected(Exception):
 def parse(body: bytes) -> turbohtml.Document:
     if len(body) > MOST_BYTES:
         raise PageRejected("too_large")
-    codes = np.frombuffer(body, np.uint8)
-    if np.count_nonzero(codes == ord("<")) + np.count_nonzero(codes == ord("\n")) > MOST_TAGS_AND_LINES:
+    if len(body) > MOST_TAGS_AND_LINES and body.count(b"<") + body.count(b"\n") > MOST_TAGS_AND_LINES:
         raise PageRejected("too_complex")
-    is_declaration_best = np.count_nonzero(codes > 127) < FEWEST_BYTES_TO_DETECT
+    is_declaration_best = np.count_nonzero(np.frombuffer(body, np.uint8) > 127) < FEWEST_BYTES_TO_DETECT
     markup = body.decode(detect_encoding(body, max_len=0, from_html_meta=is_declaration_best), "replace")
     markup = markup.removeprefix("\ufeff")
     if not markup or markup.isspace():

@@ -31,10 +31,12 @@ def links_of(tree: turbohtml.Document, url: str) -> tuple[str, ...]:
 
 
 def _resolved(base: str, target: str) -> str | None:
+    if target.startswith(("http://", "https://")):
+        return target
     if len(base) + len(target) > 2 * LONGEST_URL:
         return None
     try:
-        return join_url(base or target, target)
+        return join_url(base, target)
     except ValueError:
         return None
 
@@ -46,7 +48,7 @@ def breadcrumbs_of(lines: Lines, before: int, title: str, site_names: tuple[str,
     trails: list[list[str]] = []
     previous = -2
     for number in (may_be_trail & (lines.length[:before] < _LONGEST_TRAIL)).nonzero()[0].tolist():
-        string = lines.strings[number]
+        string = lines.string(number)
         if marked[number]:
             if number != previous + 1:
                 trails.append([])

@@ -1,23 +1,23 @@
 """One page, parsed once and read only as far as it is asked."""
 
-from datetime import datetime
+from datetime import UTC, datetime
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 
 from weblode.document import Document
-from weblode.page import head, main_text, markup, navigation
-from weblode.page.features import Layout, Numbers
+from weblode.page import head, main_text, markup, navigation, published
+from weblode.page.features import Layout
 from weblode.page.kind import Kind, headlines, kind_of
-from weblode.page.lines import Lines
+from weblode.page.lines import Lines, Mask, Numbers
 from weblode.page.markup import PageRejected
-from weblode.page.published import Publication, find_publication
-from weblode.page.title import headline_line, site_names, title_of
+from weblode.page.published import Publication
+from weblode.page.title import article_title, headline_line, site_names, stated_title
 
 __all__ = ["Page", "PageRejected"]
 
 _LONGEST_EMPHASIS = 60
+_LONGEST_BLURB = 300
 
 
 class Page:
@@ -25,24 +25,29 @@ class Page:
 
     def __init__(self, body: bytes, url: str = "", captured_at: datetime | None = None) -> None:
         self.url = url
-        self.captured_at = captured_at
+        self.captured_at = captured_at and captured_at.replace(tzinfo=captured_at.tzinfo or UTC)
         self._tree = markup.parse(body)
 
     @cached_property
     def title(self) -> str:
-        return title_of(self._lines, self._declared, self._headline, self._content)
+        """The headline, without the names of the site and channel."""
+        if self.kind != "article" and self._stated_title:
+            return self._stated_title
+        return article_title(self._lines, self._declared, self._stated_title, self._headline, self._content)
 
     @cached_property
     def text(self) -> str:
         """The main text without its headline, a paragraph a line."""
-        return "\n".join(self._strings(self._content))
+        paragraphs = self._lines.strings(self._content)
+        repeats_headline = len(paragraphs) > 1 and paragraphs[0].split() == self.title.split()
+        return "\n".join(paragraphs[1:] if repeats_headline and not self._lines.is_bare() else paragraphs)
 
     @cached_property
     def kind(self) -> Kind:
-        if not self._lines.count:
+        if not self.has_text:
             return "other"
-        asks_password = self._tree.select_one("input[type=password]") is not None
-        return kind_of(self.layout, self._chances, self.title, self.url, asks_password)
+        asks_password = any(field.attr("type") == "password" for field in self._tree.iter_elements("input"))
+        return kind_of(self.layout, self._chances, self._stated_title, self.url, asks_password)
 
     @property
     def published(self) -> str | None:
@@ -72,28 +77,41 @@ class Page:
 
     @cached_property
     def document(self) -> Document:
+        """Of a list page, the text is the headlines that it lists. An error page or a login has none."""
+        if self.kind == "other":
+            return Document(title=self.title, site_names=self.site_names)
         lines, is_list = self._lines, self.kind == "list"
         chosen = headlines(self.layout) if is_list else self._content
-        emphasis = lines.runs("bold", chosen) if lines.count else []
+        emphasis = lines.bold_runs(chosen)
         return Document(
             title=self.title,
-            text="\n".join(dict.fromkeys(self._strings(chosen))) if is_list else self.text,
+            text="\n".join(dict.fromkeys(self._lines.strings(chosen))) if is_list else self.text,
             is_list=is_list,
-            headings=tuple(self._strings(chosen & (lines.inside("heading") | lines.inside("h1")))),
+            headings=tuple(self._lines.strings(chosen & (lines.inside("heading") | lines.inside("h1")))),
             emphasis=tuple(run for run in emphasis if len(run) <= _LONGEST_EMPHASIS),
             meta_keywords=self.meta_keywords,
             breadcrumbs=self.breadcrumbs,
             site_names=self.site_names,
         )
 
+    @property
+    def has_text(self) -> bool:
+        return self._lines.count > 0
+
     @cached_property
     def layout(self) -> Layout:
-        """What the main-text model reads. Only a page with a visible line has one."""
-        return Layout(self._lines, self._headline)
+        """What the main-text model reads. Only a page that has text has one."""
+        title = self._stated_title if self._headline is None else self._lines.string(self._headline)
+        description = self._declared.get("description") or self._declared.get("og:description", "")
+        return Layout(self._lines, self._headline, title, description)
 
     @cached_property
     def _declared(self) -> dict[str, str]:
         return head.declarations(self._tree)
+
+    @cached_property
+    def _stated_title(self) -> str:
+        return stated_title(self._declared)
 
     @cached_property
     def _lines(self) -> Lines:
@@ -101,7 +119,7 @@ class Page:
 
     @cached_property
     def _headline(self) -> int | None:
-        return headline_line(self._lines, self._declared)
+        return headline_line(self._lines, self._declared, self._stated_title) if self.has_text else None
 
     @cached_property
     def _chances(self) -> Numbers:
@@ -110,14 +128,15 @@ class Page:
         return main_text.shipped_model().chances(self.layout)
 
     @cached_property
-    def _content(self) -> NDArray[np.bool_]:
-        return main_text.choose(self.layout, self._chances) if self._lines.count else np.zeros(0, bool)
+    def _content(self) -> Mask:
+        return main_text.choose(self.layout, self._chances) if self.has_text else np.zeros(0, bool)
 
     @cached_property
     def _publication(self) -> Publication | None:
-        return find_publication(
-            self._tree, self._declared, self._lines, self._headline, self._content, self.url, self.captured_at
-        )
-
-    def _strings(self, chosen: NDArray[np.bool_]) -> list[str]:
-        return [self._lines.strings[number] for number in chosen.nonzero()[0].tolist()]
+        offers = [*published.declared_dates(self._tree, self._declared), *published.address_dates(self.url)]
+        if self.kind == "article" or len(self.text) > _LONGEST_BLURB:  # a list's dates are those of what it lists
+            offers += published.shown_dates(self._lines, self._headline, self._content, self.captured_at)
+        found = published.elect(offers, self.captured_at)
+        if found is None and self.kind == "article":
+            return published.elect([*offers, *published.script_dates(self._tree)], self.captured_at)
+        return found

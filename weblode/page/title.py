@@ -2,10 +2,7 @@
 
 import re
 
-import numpy as np
-from numpy.typing import NDArray
-
-from weblode.page.lines import LABELS, Lines
+from weblode.page.lines import Lines, Mask
 
 # A lone hyphen between letters or digits is part of a word (COVID-19, 歼-20), and —— is a dash inside a headline.
 _DIVIDER = re.compile(
@@ -14,47 +11,56 @@ _DIVIDER = re.compile(
 _SITE_ENDING = re.compile(
     r"(?:[网網报報社站台刊]|在线|在線|门户|论坛|論壇|社区|博客|频道|新闻|新聞|之家|\.(?:com|cn|net|org))$"
 )
+_NOT_WORD = re.compile(r"\W+")
+_CLOCK = re.compile(r"\d:\d\d")
+_MOST_CANDIDATES = 40
 _SITE_DECLARATIONS = ("og:site_name", "application-name", "sitename", "apple-mobile-web-app-title")
 _LONGEST_SITE_NAME = 30
 _LONGEST_HEADLINE = 200
 _HEADLINE_REACH = 12  # lines that bylines and share buttons may put between a headline and its text
 
 
-def headline_line(lines: Lines, declared: dict[str, str]) -> int | None:
-    """The line that shows the declared title, or else the page's only first-level heading."""
-    titles = [_packed(title) for title in _declared_titles(declared)]
-    joined = "\n".join(titles)
-    rank = 1 + lines.inside("h1") + 0.5 * lines.inside("heading") + 0.3 * lines.inside("title") - 0.4 * lines.link_share
-    least = min((len(_packed(_main_part(title))) for title in _declared_titles(declared)), default=0) * 0.7
-    best, best_score = None, 0.0
-    for number in (
-        ((lines.length >= least) & (lines.length <= min(len(joined), _LONGEST_HEADLINE))).nonzero()[0].tolist()
-    ):
-        string = lines.strings[number]
-        if string[0] in joined and (packed := _packed(string)) in joined:
-            score = len(packed) * rank[number] * (2 if any(title.startswith(packed) for title in titles) else 1)
-            if score > best_score:
-                best, best_score = number, score
-    if best is None:
-        headings = (lines.inside("h1") & (lines.link_share < 0.5) & (lines.length > 5)).nonzero()[0]
-        if len(headings) == 1 and lines.length[headings[0]] <= _LONGEST_HEADLINE:
-            return int(headings[0])
-    return best
-
-
-def title_of(lines: Lines, declared: dict[str, str], headline: int | None, content: NDArray[np.bool_]) -> str:
+def stated_title(declared: dict[str, str]) -> str:
     titles = _declared_titles(declared)
+    return _main_part(titles[0]) if titles else ""
+
+
+def headline_line(lines: Lines, declared: dict[str, str], stated: str) -> int | None:
+    """The line that shows the declared title, or else the page's only first-level heading."""
+    titles = _declared_titles(declared)
+    packed_titles = [_packed(title) for title in titles]
+    is_h1 = lines.inside("h1")
+    is_short = is_h1 | (lines.length == len("".join(stated.split())))  # runs at the end of a line reach past it
+    is_like_title = (lines.shared_with("".join(titles)) >= 0.5 * (lines.length - 3 * is_short)) & (
+        lines.length <= _LONGEST_HEADLINE
+    )
+    is_like_title &= is_h1 | (lines.length >= 0.6 * len(_packed(stated)))
+    scores = {}
+    for number in is_like_title.nonzero()[0][:_MOST_CANDIDATES].tolist():
+        packed = _packed(lines.string(number))
+        opens_title = any(title.startswith(packed) for title in packed_titles)
+        is_site = not opens_title and len(packed) < 0.6 * len(stated)
+        if packed and not is_site and any(packed in title for title in packed_titles):
+            prominence = 1 + is_h1[number] + 0.5 * _is_heading(lines)[number] - 0.4 * lines.link_share[number]
+            scores[number] = len(packed) * prominence * (1 + opens_title)
+    if scores:
+        return max(scores, key=scores.__getitem__)
+    headings = (is_h1 & (lines.link_share < 0.5) & (lines.length <= _LONGEST_HEADLINE)).nonzero()[0]
+    return int(headings[0]) if len(headings) == 1 and (lines.length[headings[0]] > 5 or not stated) else None
+
+
+def article_title(lines: Lines, declared: dict[str, str], stated: str, headline: int | None, content: Mask) -> str:
     if headline is not None:
-        shown = " ".join(lines.strings[headline].split())
-        is_heading = lines.nesting[LABELS["h1"], headline] or lines.nesting[LABELS["heading"], headline]
-        return shown if is_heading or shown not in titles else _main_part(shown)
-    stated = _main_part(titles[0]) if titles else ""
+        shown = " ".join(lines.string(headline).split())
+        has_suffix = shown in _declared_titles(declared) and not _is_heading(lines)[headline]
+        has_byline = stated and shown.startswith(stated) and _CLOCK.search(shown, len(stated))
+        return stated if has_suffix or has_byline else shown
     if (not stated or _SITE_ENDING.search(stated)) and content.any():
         start = int(content.argmax())
-        headings = (lines.inside("h1") | lines.inside("heading") | lines.inside("title")) & (lines.link_share < 0.5)
+        headings = _is_heading(lines) & (lines.link_share < 0.5) & (lines.length > 5)
         for number in range(start, max(start - _HEADLINE_REACH, -1), -1):
-            if headings[number] and 5 < lines.length[number] <= _LONGEST_HEADLINE:
-                return " ".join(lines.strings[number].split())
+            if headings[number] and lines.length[number] <= _LONGEST_HEADLINE:
+                return " ".join(lines.string(number).split())
     return stated
 
 
@@ -87,5 +93,10 @@ def _main_part(title: str) -> str:
     )
 
 
+def _is_heading(lines: Lines) -> Mask:
+    return lines.inside("h1") | lines.inside("heading") | lines.inside("title")
+
+
 def _packed(text: str) -> str:
-    return "".join(text.split())
+    """Without spaces and punctuation, which sites often spell differently in <title>."""
+    return _NOT_WORD.sub("", text)

@@ -2,6 +2,7 @@
 
 import json
 import warnings
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,20 +10,29 @@ from typing import Any
 from zlib import crc32
 
 import numpy as np
+from scipy import sparse
 from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import LogisticRegression
 from sklearn.neural_network import MLPClassifier
 
 from weblode.archive.records import Response, read_responses
-from weblode.page.features import Layout, Matrix, Numbers
-from weblode.page.main_text import MODEL_FILE, MainTextModel, Network, with_guess
+from weblode.page.features import Layout, Matrix
+from weblode.page.grams import SLOTS
+from weblode.page.kind import KIND_FILE
+from weblode.page.lines import Numbers
+from weblode.page.main_text import MODEL_FILE, MainTextModel, wording_chances
 from weblode.page.page import Page
+from weblode.training import page_kind
 from weblode.urls import site_of
 
 UNITS = 24
-EPOCHS = 12
-PENALTY = 0.03
-MEMBERS = 3
-INNER_FOLDS = 3
+EPOCHS = 14
+PENALTY = 0.08
+MEMBERS = 2
+WORDING_FOLDS = 4
+WORDING_FREEDOM = 1.0
+RATE = 0.005
+SITE_POWER = 0.5
 _GRAM = 4
 _SHORT_LINE = 12
 # Lines that are all link are most of a page and rarely in doubt, so a sample of them stands for the rest.
@@ -33,14 +43,19 @@ _LINK_SAMPLING = 5
 class Example:
     site: str
     layout: Layout
-    features: Matrix
+    grams: sparse.csr_array
     is_content: Numbers
     weights: Numbers
 
 
 def rebuild(data: Path) -> dict[str, bytes]:
-    examples = [example(response, label["text"]) for response, label in labelled_pages(data) if "text" in label]
-    return {MODEL_FILE: fit(examples).to_bytes()}
+    pages = list(labelled_pages(data))
+    examples = [example(response, label["text"]) for response, label in pages if "text" in label]
+    model = fit(examples)
+    return {
+        MODEL_FILE: model.to_bytes(),
+        KIND_FILE: page_kind.to_bytes(page_kind.fit(page_kind.examples(pages, model))),
+    }
 
 
 def labelled_pages(data: Path) -> Iterator[tuple[Response, dict[str, Any]]]:
@@ -50,14 +65,14 @@ def labelled_pages(data: Path) -> Iterator[tuple[Response, dict[str, Any]]]:
 
 def example(response: Response, text: str) -> Example:
     layout = Page(response.body, response.url).layout
-    is_content = _content_lines(layout.lines.strings, text)
+    is_content = _content_lines(layout.lines.strings(layout.size > 0), text)
     # The score is each page's F1 over characters, so a line counts by its share of its page's article.
     weights = (layout.size / max(is_content @ layout.size, 200)) ** 0.7
     is_sampled = (layout.lines.link_share > 0.9) & (is_content == 0)
     weights[is_sampled] *= _LINK_SAMPLING * (np.arange(is_sampled.sum()) % _LINK_SAMPLING == 0)
     if layout.headline is not None:
         weights[layout.headline] = 0  # some labels include it, and some do not
-    return Example(site_of(response.url), layout, layout.line_features(), is_content, weights)
+    return Example(site_of(response.url), layout, _gram_rows(layout), is_content, weights)
 
 
 def fold_of(site: str, folds: int) -> int:
@@ -65,44 +80,59 @@ def fold_of(site: str, folds: int) -> int:
 
 
 def fit(examples: Sequence[Example]) -> MainTextModel:
-    """The revision learns from guesses made without the page's site, which err as they will on new sites."""
-    guesses = []
-    revised: dict[int, Matrix] = {}
-    for fold in range(INNER_FOLDS):
-        others = [each for each in examples if fold_of(each.site, INNER_FOLDS) != fold]
-        guesses.append(_fit_network(others, [each.features for each in others], fold))
-        for number, each in enumerate(examples):
-            if fold_of(each.site, INNER_FOLDS) == fold:
-                revised[number] = with_guess(each.layout, each.features, guesses[-1].chances(each.features))
-    features = [revised[number] for number in range(len(examples))]
-    return MainTextModel(
-        _averaged(guesses), _averaged([_fit_network(examples, features, seed) for seed in range(MEMBERS)])
-    )
+    """The network learns from wording judged without the page's site, which errs as it will on new sites."""
+    wordings = [
+        _fit_wording([each for each in examples if fold_of(each.site, WORDING_FOLDS) != fold])
+        for fold in range(WORDING_FOLDS)
+    ]
+    features = [
+        each.layout.features(wording_chances(wordings[fold_of(each.site, WORDING_FOLDS)], each.layout))
+        for each in examples
+    ]
+    return MainTextModel(np.mean(wordings, axis=0), *_fit_network(examples, np.concatenate(features, axis=1).T))
 
 
-def _fit_network(examples: Sequence[Example], features: Sequence[Matrix], seed: int) -> Network:
-    weights = np.concatenate([each.weights for each in examples])
+def _fit_wording(examples: Sequence[Example]) -> Matrix:
+    targets, weights = _targets(examples)
     kept = weights > 0
-    rows = np.concatenate(features, axis=1).T[kept]
-    targets = np.concatenate([each.is_content for each in examples])[kept]
-    mean = rows.mean(axis=0)
-    network = MLPClassifier(
-        (UNITS,), alpha=PENALTY, batch_size=512, learning_rate_init=0.005, max_iter=EPOCHS, random_state=seed
-    )
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # stopping early is meant
-        network.fit(rows - mean, targets, sample_weight=weights[kept] / weights[kept].mean())
-    hidden, output = network.coefs_
-    bias = network.intercepts_[0] - mean @ hidden
-    return Network(
-        np.c_[hidden.T, bias].astype(np.float32), np.r_[output[:, 0], network.intercepts_[1]].astype(np.float32)
-    )
+    rows = sparse.vstack([each.grams for each in examples], "csr")[kept]
+    model = LogisticRegression(C=WORDING_FREEDOM, solver="liblinear", dual=True, tol=0.01, random_state=0)
+    model.fit(rows, targets[kept], sample_weight=weights[kept])
+    return np.append(model.coef_, model.intercept_).astype(np.float32)
 
 
-def _averaged(networks: Sequence[Network]) -> Network:
-    """One wider network whose log-odds are the mean of theirs."""
-    outputs = np.array([network.output for network in networks]) / len(networks)
-    hidden = np.concatenate([network.hidden for network in networks])
-    return Network(hidden, np.append(outputs[:, :-1], outputs[:, -1].sum()))
+def _fit_network(examples: Sequence[Example], rows: Matrix) -> tuple[Matrix, Matrix]:
+    """Several networks, joined into a wider one whose log-odds are the mean of theirs."""
+    targets, weights = _targets(examples)
+    kept = weights > 0
+    mean = rows[kept].mean(axis=0)
+    hidden, output, bias = [], [], 0.0
+    for seed in range(MEMBERS):
+        network = MLPClassifier(
+            (UNITS,), alpha=PENALTY, batch_size=512, learning_rate_init=RATE, max_iter=EPOCHS, random_state=seed
+        )
+        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # stopping early is meant
+            network.fit(rows[kept] - mean, targets[kept], sample_weight=weights[kept])
+        hidden.append(np.c_[network.coefs_[0].T, network.intercepts_[0] - mean @ network.coefs_[0]])
+        output.append(network.coefs_[1][:, 0] / MEMBERS)
+        bias += network.intercepts_[1][0] / MEMBERS
+    return np.concatenate(hidden, dtype=np.float32), np.append(output, bias).astype(np.float32)
+
+
+def _targets(examples: Sequence[Example]) -> tuple[Numbers, Numbers]:
+    """Each line's label and weight. A site with many pages counts for less than as many sites would."""
+    pages = Counter(each.site for each in examples)
+    weights = np.concatenate([each.weights / pages[each.site] ** SITE_POWER for each in examples])
+    return np.concatenate([each.is_content for each in examples]), weights / weights[weights > 0].mean()
+
+
+def _gram_rows(layout: Layout) -> sparse.csr_array:
+    lines = layout.lines
+    values = (1 / np.sqrt(lines.length)).repeat(lines.length)
+    offsets = np.append(lines.offset, len(values)).astype(np.int32)
+    rows = sparse.csr_array((values, lines.slots.astype(np.int32), offsets), shape=(lines.count, SLOTS))
+    rows.sum_duplicates()
+    return rows
 
 
 def _content_lines(strings: Sequence[str], text: str) -> Numbers:
