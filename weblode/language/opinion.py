@@ -1,6 +1,5 @@
 """Opinion toward one entity, from the sentences that name it: a linear model over cues and character pairs."""
 
-import io
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -10,18 +9,21 @@ from itertools import islice
 import numpy as np
 
 from weblode.assets import Assets
-from weblode.language.entities.phrases import Phrases, splits_word
+from weblode.language.model_files import array_file, stored_arrays
+from weblode.language.phrases import Phrases, occurrences
 from weblode.language.script import simplified
 from weblode.language.sections import read_sections
 from weblode.language.sentences import sentence_spans
 
 MODEL = "models/opinion.npz"
+FORMAT = 1  # raise it when the features change
 CUES = "lists/opinion_cues.txt"
 POLARITIES = ("neutral", "positive", "negative")
 REACH = 80  # characters on either side of a mention
 MOST_MENTIONS = 12
 BATCH = 2000  # pairs
 BITS = 16
+PAIR_VALUE = 0.2  # beside a cue's 1
 
 ZONES = ("clause", "after", "before", "quoted")
 # The sign of a section's cues toward an entity that stands before them, and toward one that stands after.
@@ -29,7 +31,7 @@ _SIGNS = {"praise": (1, 1), "good": (1, 1), "blame": (-1, -1), "bad": (-1, -1)}
 _SIGNS |= {"lauds": (0, 1), "attacks": (0, -1), "beats": (1, -1), "loses": (-1, 1)}
 STRENGTHS = ("strong", "mild", "denied")
 CUE_SHAPE = (2, len(STRENGTHS), len(ZONES))  # for and against
-CUE_COLUMNS = int(np.prod(CUE_SHAPE))
+CUE_COLUMNS = int(np.prod(CUE_SHAPE)) + 2  # and for each side, that nothing but quotations speaks for it
 COLUMNS = CUE_COLUMNS + (1 << BITS)
 
 _PAUSE = re.compile(r"[，,；;：:]|但是?|然而")
@@ -57,13 +59,11 @@ class Model:
 
     @classmethod
     def from_bytes(cls, content: bytes) -> "Model":
-        with np.load(io.BytesIO(content)) as stored:
+        with stored_arrays(content, "opinion", FORMAT) as stored:
             return cls(stored["weights"].astype(np.float32), stored["bias"])
 
     def to_bytes(self) -> bytes:
-        file = io.BytesIO()
-        np.savez_compressed(file, weights=self.weights.astype(np.float16), bias=self.bias.astype(np.float32))
-        return file.getvalue()
+        return array_file(FORMAT, weights=self.weights.astype(np.float16), bias=self.bias.astype(np.float32))
 
     def polarities(self, pairs: Sequence[tuple[str, str]]) -> list[str]:
         found: list[str] = []
@@ -95,27 +95,24 @@ def features(pairs: Sequence[tuple[str, str]]) -> Features:
             for cue in _cues(before, after):
                 cues[row, *cue] += 1
         contexts.append("".join(f"{before[-20:]}\0{after[:40]}\n" for before, after in mentions))
-    counts = cues.reshape(len(pairs), CUE_COLUMNS)
+    named = np.array(list(map(bool, contexts)))
+    silent = ~cues[..., : ZONES.index("quoted")].any(axis=(2, 3)) & named[:, None]
+    counts = np.hstack([cues.reshape(len(pairs), -1), silent])
     cue_rows, cue_columns = counts.nonzero()
     pair_rows, pair_columns = _character_pairs(contexts)
     return Features(
         np.r_[cue_rows, pair_rows],
         np.r_[cue_columns, pair_columns + CUE_COLUMNS],
-        np.r_[np.log2(1 + counts[cue_rows, cue_columns]), np.full(len(pair_rows), 0.1)],
+        np.r_[np.log2(1 + counts[cue_rows, cue_columns]), np.full(len(pair_rows), PAIR_VALUE)],
     )
 
 
 def _mentions(text: str, entity: str) -> Iterator[tuple[str, str]]:
     """What comes before and after each mention, within its sentence."""
-    start = text.find(entity) if entity else -1
-    while start >= 0:
-        end = start + len(entity)
-        if not (splits_word(text, start) or splits_word(text, end)):
-            before, after = text[max(start - REACH, 0) : start], text[end : end + REACH]
-            spans = sentence_spans(f"{before}_{after}")
-            first, last = next(span for span in spans if span[1] > len(before))
-            yield before[first:], after[: last - len(before) - 1]
-        start = text.find(entity, end)
+    for start, end in occurrences(text, entity):
+        before, after = text[max(start - REACH, 0) : start], text[end : end + REACH]
+        first, last = next(span for span in sentence_spans(f"{before}_{after}") if span[1] > len(before))
+        yield before[first:], after[: last - len(before) - 1]
 
 
 def _cues(before: str, after: str) -> Iterator[tuple[int, int, int]]:
@@ -147,10 +144,10 @@ def _cues(before: str, after: str) -> Iterator[tuple[int, int, int]]:
 
 def _cue(section: str, sign: int, lead: str, zone: str) -> Iterator[tuple[int, int, int]]:
     strength = "mild" if section in ("good", "bad") else "strong"
-    if negation := _NEGATION.search(lead[-10:]):
-        if not _NEGATION.search(lead[-10:], 0, negation.start()):  # 不是不好 cancels
-            # Not to be good is bad, but not to be bad is hardly praise.
-            sign, strength = -sign, strength if sign > 0 else "denied"
+    negation = _NEGATION.search(lead := lead[-10:])
+    if negation and not _NEGATION.search(lead, 0, negation.start()):  # two cancel, as in 不是不出色
+        # Not to be good is bad, but not to be bad is hardly praise.
+        sign, strength = -sign, strength if sign > 0 else "denied"
     if sign:
         yield int(sign < 0), STRENGTHS.index(strength), ZONES.index(zone)
 

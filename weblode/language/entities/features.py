@@ -27,6 +27,11 @@ _SECTION_TAGS = {
     ORDINARY: _TAG_IDS["n"],
 }
 _MIX = np.uint32(0x9E3779B1)
+SURNAMES = (
+    "王李张刘陈杨黄赵吴周徐孙朱胡郭何郑谢宋唐许韩冯邓曹彭曾肖田董袁潘蒋蔡余苏魏程吕丁沈姚崔钟谭陆汪范廖贾夏"
+    "邹孟熊秦邱江尹薛闫段侯陶贺顾毛郝龚邵钱严覃武孔汤康赖俞倪聂翟殷焦庞葛岳柳祁裴涂阮詹耿苗黎乔任叶梁姜傅"
+)
+EITHER_SURNAMES = "马林高罗金雷杜卢韦史莫戴霍安温鲍施柯"
 _CLASSES = (
     "0123456789",
     "abcdefghijklmnopqrstuvwxyz",
@@ -40,13 +45,12 @@ _CLASSES = (
     "《",
     "》",
     " \t\r\u3000\xa0",
-    # Surnames, then characters that spell foreign names, then those that are both.
-    "王李张刘陈杨黄赵吴周徐孙朱胡郭何郑谢宋唐许韩冯邓曹彭曾肖田董袁潘蒋蔡余苏魏程吕丁沈姚崔钟谭陆汪范廖贾夏"
-    "邹孟熊秦邱江尹薛闫段侯陶贺顾毛郝龚邵钱严覃武孔汤康赖俞倪聂翟殷焦庞葛岳柳祁裴涂阮詹耿苗黎乔任叶梁姜傅",
+    SURNAMES,
+    # Characters that spell foreign names, then those that are also surnames.
     "阿埃艾爱奥巴贝比彼波伯博布茨达丹德迪蒂多厄恩尔法菲费芬夫弗福盖冈戈格古哈赫基吉加杰卡凯坎科克库奎拉莱兰朗劳勒里"
     "利莉丽琳隆鲁伦洛玛迈麦曼梅蒙米缪姆穆纳娜奈内尼妮涅纽努诺帕佩皮珀普奇齐切琼萨塞赛桑瑟森沙什舍斯丝索塔泰坦特滕提图托瓦"
     "威维沃乌希西辛休逊雅亚耶伊因尤约泽扎兹佐",
-    "马林高罗金雷杜卢韦史莫戴霍安温鲍施柯",
+    EITHER_SURNAMES,
 )
 
 
@@ -134,7 +138,8 @@ def _tables() -> tuple[np.ndarray, np.ndarray, np.ndarray]:
 @cache
 def _segmenter() -> tuple[rjieba.Jieba, dict[str, int]]:
     """A dictionary of its own, since the weights were fitted to these words and not to a user's."""
-    segmenter, sections = rjieba.Jieba(), known_names().sections
+    segmenter = rjieba.Jieba()
+    sections = {word: section for word, section in known_names().sections.items() if len(word) > 1}
     for word in sections:
         segmenter.add_word(word, segmenter.suggest_freq(word), "nz")
     return segmenter, {word: _SECTION_TAGS[section] for word, section in sections.items()}

@@ -5,8 +5,8 @@ from datetime import date, datetime
 from functools import cache
 
 from weblode.assets import Assets
+from weblode.language.entities.consistency import named_spans
 from weblode.language.entities.entity import Entity, Span
-from weblode.language.entities.known import known_names
 from weblode.language.entities.model import MODEL, Model
 from weblode.language.entities.times import find_times
 from weblode.language.entities.user_names import NOT_A_NAME, UserNames, user_names
@@ -20,10 +20,16 @@ def find_entities(
 
     `published` has each text's day of publication, in its own zone, against which times such as 昨天 are resolved.
     """
+    return entities_by(entity_model(assets), texts, user_names(assets), published)
+
+
+def entities_by(
+    model: Model, texts: Sequence[str], users: UserNames, published: Sequence[date | None] | None = None
+) -> list[list[Entity]]:
     plain = [simplified(text) for text in texts]
     days = [day.date() if isinstance(day, datetime) else day for day in published or [None] * len(texts)]
-    found = zip(texts, plain, entity_model(assets).spans(plain), days, strict=True)
-    return [sorted(_entities(*each, user_names(assets))) for each in found]
+    found = zip(texts, plain, model.spans(plain), days, strict=True)
+    return [sorted(_entities(*each, users)) for each in found]
 
 
 @cache
@@ -46,9 +52,7 @@ def _candidates(
     """Start, end, type and name. Of two that overlap, the earlier stands."""
     for start, end, listed in users.find(text):
         yield start, end, listed.type, listed.name
-    aliases = known_names().names
-    for start, end, kind in spans:
-        name = aliases.get(text[start:end], text[start:end])
+    for start, end, kind, name in named_spans(text, spans):
         if renamed := users.get(name):
             kind, name = renamed.type, renamed.name
         yield start, end, kind, name

@@ -3,7 +3,6 @@
 Label 0 is outside any name. Each type then has four: the first, an inner, the last and the only character of a name.
 """
 
-import io
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -12,12 +11,15 @@ import numpy as np
 
 from weblode.language.entities.entity import NAME_TYPES, Span
 from weblode.language.entities.features import BITS, MARGIN, Characters
+from weblode.language.model_files import array_file, stored_arrays
 
 MODEL = "models/entities.npz"
+FORMAT = 1  # raise it when the features change
 LABELS = 1 + 4 * len(NAME_TYPES)
 FIRST, INNER, LAST, ONLY = (slice(role, LABELS, 4) for role in range(1, 5))
 UNIT = 1 / 64  # of a stored weight
 WIDTH = 16  # labels, padded so that a row is one aligned move
+LEANING = round(0.4 / UNIT)  # toward names: the likeliest labelling misses more names than it invents
 CERTAIN = 5 / UNIT  # a character whose "outside" leads by this much is left out of the search
 PIECE = 32_000  # characters scored together: bounds memory, and stays in the processor's cache
 LONGEST_RUN = 200  # characters searched together; bounds the steps on text with no pause
@@ -27,6 +29,9 @@ CONTINUING = np.isin(np.arange(LABELS), np.r_[INNER, LAST])
 _TYPE = (np.arange(LABELS) - 1) // 4
 FOLLOWS = np.where(OPEN[:, None], CONTINUING & (_TYPE[:, None] == _TYPE), ~CONTINUING)  # [label, next label]
 _BARRIER = np.where(FOLLOWS, 0, -np.inf).astype(np.float32)
+_EDGES = np.r_[FIRST, LAST, ONLY]
+_NEVER = -(1 << 14)
+_BLANK = np.isin(np.arange(0x3004), list(map(ord, " \t\r\xa0\u2002\u2003\u3000、。")))  # cannot start or end a name
 
 
 @dataclass(frozen=True)
@@ -43,15 +48,14 @@ class Model:
 
     @classmethod
     def from_bytes(cls, content: bytes) -> "Model":
-        with np.load(io.BytesIO(content)) as stored:
-            table = np.zeros((1 << BITS, WIDTH), np.int8)
+        table = np.zeros((1 << BITS, WIDTH), np.int8)
+        with stored_arrays(content, "entities", FORMAT) as stored:
             table[np.flatnonzero(np.unpackbits(stored["used"])), 1:LABELS] = stored["weights"].T
         return cls(table)
 
     def to_bytes(self) -> bytes:
-        used, file = self.weights.any(axis=1), io.BytesIO()
-        np.savez_compressed(file, used=np.packbits(used), weights=self.weights[used, 1:LABELS].T.copy())
-        return file.getvalue()
+        used = self.weights.any(axis=1)
+        return array_file(FORMAT, used=np.packbits(used), weights=self.weights[used, 1:LABELS].T.copy())
 
     def spans(self, texts: Sequence[str]) -> list[list[Span]]:
         """The names in each text of simplified script, in order. None crosses a line."""
@@ -69,8 +73,10 @@ class Model:
         scores = np.zeros((len(text), WIDTH), np.int16)
         for rows in Characters(text).features():
             scores += self.weights.take(rows, axis=0)
+        scores[:, 0] = -LEANING
         by_label = np.ascontiguousarray(scores.T[:LABELS])
         codes = np.frombuffer(text.encode("utf-32-le"), np.uint32)
+        scores[np.ix_(np.flatnonzero(_BLANK.take(codes, mode="clip")), _EDGES)] = _NEVER
         searched = (by_label[1:].max(axis=0) > -CERTAIN) & (codes != ord("\n"))
         return _best_labels(scores[:, :LABELS], searched).astype(np.uint8)
 

@@ -7,7 +7,7 @@ from functools import cache
 
 from weblode.assets import Assets
 from weblode.errors import WeblodeError
-from weblode.language.entities.phrases import Phrases
+from weblode.language.phrases import Phrases
 from weblode.language.script import simplified
 
 NAMES = "lists/names.csv"

@@ -7,7 +7,7 @@ from operator import add
 
 
 class Phrases:
-    """Phrases have two characters or more. None matches inside a Latin word or a number."""
+    """A phrase of one character never matches, and none matches inside a Latin word or a number."""
 
     def __init__(self, phrases: Iterable[str]) -> None:
         self._phrases = frozenset(phrases)
@@ -20,16 +20,26 @@ class Phrases:
         """Start and end of each match: the leftmost, then the longest, with no overlaps."""
         free = 0
         for start in compress(count(), map(self._lengths.__contains__, map(add, text, text[1:]))):
-            if start < free or splits_word(text, start):
+            if start < free or _splits_word(text, start):
                 continue
             for length in self._lengths[text[start : start + 2]]:
                 end = start + length
-                if end <= len(text) and text[start:end] in self._phrases and not splits_word(text, end):
+                if end <= len(text) and text[start:end] in self._phrases and not _splits_word(text, end):
                     yield start, end
                     free = end
                     break
 
 
-def splits_word(text: str, position: int) -> bool:
+def occurrences(text: str, phrase: str) -> Iterator[tuple[int, int]]:
+    """Start and end of each match of one phrase, but not inside a Latin word or a number."""
+    start = text.find(phrase) if phrase else -1
+    while start >= 0:
+        end = start + len(phrase)
+        if not (_splits_word(text, start) or _splits_word(text, end)):
+            yield start, end
+        start = text.find(phrase, end)
+
+
+def _splits_word(text: str, position: int) -> bool:
     around = text[position - 1 : position + 1]
     return 0 < position < len(text) and around.isascii() and (around.isalpha() or around.isdigit())
