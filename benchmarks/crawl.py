@@ -8,7 +8,6 @@ gzipped to one file. Spark is left out: this is the work of one task. Needs Linu
 
 import argparse
 import asyncio
-import gzip
 import multiprocessing
 import random
 import resource
@@ -22,6 +21,7 @@ from pathlib import Path
 
 import scrapy
 from aiohttp import web
+from isal import igzip
 from scrapy.crawler import CrawlerProcess
 
 from weblode.archive.archive import Archive
@@ -43,7 +43,7 @@ def make_page() -> bytes:
 
 
 def serve(hosts: int, addresses: Connection) -> None:
-    page = gzip.compress(make_page())
+    page = igzip.compress(make_page())
 
     async def answer(request: web.BaseRequest) -> web.Response:
         if request.path == "/robots.txt":
@@ -75,7 +75,7 @@ def with_scrapy(urls: list[str], delay: float, folder: Path) -> int:
             start_urls = urls
 
             def parse(self, response: scrapy.http.Response) -> None:
-                saved.append(out.write(gzip.compress(response.body, 3)))
+                saved.append(out.write(igzip.compress(response.body, 2)))
 
         process = CrawlerProcess(
             {

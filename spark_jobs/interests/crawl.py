@@ -33,7 +33,7 @@ def run(job: Job) -> Result:
 def _from_archive(job: Job, urls: DataFrame) -> DataFrame:
     nearest = _nearest(job, urls, archive_index(job.spark, Archive(job.home.archive)))
     classify = F.udf(outcome_of, "string", useArrow=True)
-    answered = classify(F.coalesce("status", F.lit(0)), "media_type", "truncated", html_only=F.lit(True))
+    answered = classify(F.coalesce("status", F.lit(0)), "media_type", "truncated", F.lit(True))  # HTML only
     outcome = F.when(F.col("file").isNull(), "not_archived").when(F.col("left_site"), "left_site").otherwise(answered)
     return job.materialize(nearest.select("url", outcome.alias("outcome"), *_PLACE))
 

@@ -91,7 +91,9 @@ def test_a_flipped_byte_costs_one_record_at_most_and_alters_none(read, position,
     assert len(responses) + skipped.total() >= 3
 
 
-@pytest.mark.parametrize("data", [b"", b"<html>WARC/1.x</html>", gzip.compress(b"user url\n")])
+@pytest.mark.parametrize(
+    "data", [b"", GOOD[0].replace(b"\r\n", b"\n"), b"<html>WARC/1.x</html>", gzip.compress(b"user url\n")]
+)
 def test_other_files_are_refused(read, data):
     with pytest.raises(WeblodeError, match="is not a WARC file"):
         read(data)

@@ -1,6 +1,5 @@
 """The archive: append-only WARC files, each with a Parquet index."""
 
-import zlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -13,6 +12,7 @@ from typing import BinaryIO
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from fastwarc.warc import ArchiveIterator
+from isal import isal_zlib
 
 from weblode.archive.index import SCHEMA, Capture
 from weblode.archive.messages import BadRecord
@@ -65,12 +65,12 @@ def file_stamp(time: datetime) -> str:
 def _read_at(stream: BinaryIO, offset: int) -> Response | None:
     """Inflating exactly one member verifies its checksum, and leaves a damaged neighbour alone."""
     stream.seek(offset)
-    member, pieces = zlib.decompressobj(wbits=31), []
+    member, pieces = isal_zlib.decompressobj(wbits=31), []
     try:
         while not member.eof:
             if not (data := stream.read(1 << 15)):
                 return None
             pieces.append(member.decompress(data))
         return parse_record(next(ArchiveIterator(BytesIO(b"".join(pieces)), parse_http=False))).response
-    except (zlib.error, BadRecord):
+    except (isal_zlib.error, BadRecord):  # type: ignore[misc]  # isal's stub declares an instance
         return None

@@ -52,7 +52,10 @@ def read_records(path: Path, skipped: Counter[str]) -> Iterator[Record]:
             stream.seek(start)
             try:
                 for raw in ArchiveIterator(stream, parse_http=False):
-                    start, is_warc, in_damage = max(start, raw.stream_pos), True, False
+                    start = max(start, raw.stream_pos)
+                    if "WARC-Type" not in raw.headers:  # as when an editor has changed the line ends
+                        raise ValueError("unreadable record headers")
+                    is_warc, in_damage = True, False
                     if raw.record_type == WarcRecordType.revisit or (
                         raw.record_type == WarcRecordType.response and raw.is_http
                     ):
@@ -65,7 +68,7 @@ def read_records(path: Path, skipped: Counter[str]) -> Iterator[Record]:
                 skipped["damaged"] += not in_damage
                 start, in_damage = _next_record(path, start), True
     if not is_warc:
-        raise WeblodeError(f"{path} is not a WARC file: it holds no record that starts with WARC/1.0 or WARC/1.1.")
+        raise WeblodeError(f"{path} is not a WARC file: no record in it starts with WARC/1.x and CRLF.")
 
 
 def parse_record(raw: WarcRecord) -> Record:

@@ -5,7 +5,6 @@ place and then turns the journal into its index. What a killed writer left is se
 """
 
 import fcntl
-import gzip
 import os
 from base64 import b32encode
 from contextlib import suppress
@@ -17,6 +16,7 @@ from uuid import uuid4
 
 import pyarrow as pa
 import pyarrow.parquet as pq
+from isal import igzip  # four times as fast as zlib on real pages, for files 4% larger
 from pydantic import TypeAdapter, ValidationError
 
 from weblode.archive.archive import Archive, file_stamp
@@ -27,7 +27,6 @@ from weblode.urls import host_of
 
 FILE_BYTES = 1_000_000_000  # the size that the WARC standard recommends
 FILE_ROWS = 200_000  # an index is sorted in memory
-_GZIP_LEVEL = 3
 _ROW = TypeAdapter(Capture)
 
 
@@ -148,7 +147,7 @@ def _record(fields: dict[str, str], time: datetime, block: bytes) -> bytes:
         "Content-Length": str(len(block)),
     }
     head = "\r\n".join(["WARC/1.1", *map(": ".join, fields.items()), "", ""])
-    return gzip.compress(head.encode() + block + b"\r\n\r\n", _GZIP_LEVEL, mtime=0)
+    return igzip.compress(head.encode() + block + b"\r\n\r\n", compresslevel=2, mtime=0)
 
 
 def _seal(archive: Archive, name: str) -> None:
