@@ -53,7 +53,7 @@ def read_records(path: Path, skipped: Counter[str]) -> Iterator[Record]:
             try:
                 for raw in ArchiveIterator(stream, parse_http=False):
                     start = max(start, raw.stream_pos)
-                    if "WARC-Type" not in raw.headers:  # as when an editor has changed the line ends
+                    if "Content-Length" not in raw.headers:  # as when an editor has changed the line ends
                         raise ValueError("unreadable record headers")
                     is_warc, in_damage = True, False
                     if raw.record_type == WarcRecordType.revisit or (
