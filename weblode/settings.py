@@ -10,10 +10,13 @@ from pydantic import BaseModel, Field, PositiveFloat, PositiveInt, ValidationErr
 from pydantic_core import ErrorDetails
 
 from weblode.crawl.settings import CrawlSettings
+from weblode.digest.settings import DigestSettings
 from weblode.errors import WeblodeError
 from weblode.files.text import decode
 from weblode.logs.settings import LogSettings
+from weblode.report.settings import ReportSettings
 from weblode.settings_group import SettingsGroup
+from weblode.watch.settings import WatchSettings
 
 
 class InterestSettings(SettingsGroup):
@@ -40,7 +43,7 @@ class SparkSettings(SettingsGroup):
     """Where Spark computes."""
     driver_memory: str = Field("3g", pattern=r"^[1-9]\d*[mMgG]$")
     """The limit of the driver's Java heap."""
-    conf: dict[str, str | int | float | bool] = {}
+    conf: dict[str, str | int | float | bool] = Field(default={})
     """Further Spark properties, with quoted names. They win over Weblode's own."""
 
 
@@ -60,6 +63,9 @@ class Settings(SettingsGroup):
     logs: LogSettings = LogSettings()
     crawl: CrawlSettings = CrawlSettings()
     interests: InterestSettings = InterestSettings()
+    watch: WatchSettings = WatchSettings()
+    digest: DigestSettings = DigestSettings()
+    report: ReportSettings = ReportSettings()
     checks: CheckSettings = CheckSettings()
     spark: SparkSettings = SparkSettings()
     warehouse: WarehouseSettings = WarehouseSettings()

@@ -30,3 +30,12 @@ def interests(
     logs = tuple(dict.fromkeys(path.resolve() for path in [*(log or []), *(more_logs or [])]))  # --log a.log b.log
     options = Options(first_day=day, last_day=until or day, offline=offline, logs=logs, logs_named=bool(logs))
     become_pipeline("interests", options)
+
+
+@app.command()
+def digest(day: Day, until: Until = None, offline: Offline = False) -> None:
+    """Find what the watched sites said: stories, entities, relations and opinion."""
+    from weblode.launch.pipeline import become_pipeline
+    from weblode.runs.plan import Options
+
+    become_pipeline("digest", Options(first_day=day, last_day=until or day, offline=offline))

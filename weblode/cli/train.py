@@ -21,9 +21,7 @@ def train(
     trained: Trained = import_module(f"weblode.training.{model}").train(file, Assets.from_home(home.path))
     print(f"Trained on {trained.rows:,} rows.")
     for score in trained.scores:
-        print(
-            f"{score.metric} on {score.rows:,} held-out rows: {score.new:.3f} (the model it replaces: {score.current:.3f})"
-        )
+        print(f"{score.metric} on {score.rows:,} held-out rows: {score.new:.3f} (current model: {score.current:.3f})")
     if not trained.scores:
         print("The rows are too few to hold some out, so there is no score.")
     for path in save_assets(home.path, trained.files):

@@ -14,7 +14,7 @@ import psutil
 from weblode.errors import WeblodeError
 from weblode.home import Home
 from weblode.launch.airflow import USER, Airflow
-from weblode.launch.spark import find_java
+from weblode.launch.java import find_java
 
 log = logging.getLogger(__name__)
 

@@ -1,17 +1,13 @@
 """How Spark is started: the same for the command, Airflow and the tests."""
 
 import os
-import re
-import shutil
-import subprocess
 import sys
 from collections.abc import Iterable
 from pathlib import Path
 
-from weblode.errors import WeblodeError
+from weblode.launch.java import find_java
 from weblode.settings import Settings
 
-LEAST_JAVA = 17
 # Under this much input a run's time is mostly the JVM's start-up and compilation, not the work.
 SMALL_INPUT_BYTES = 30_000_000
 LOG_CONFIG = Path(__file__).with_name("log4j2.properties")
@@ -58,21 +54,6 @@ def spark_environment(settings: Settings) -> dict[str, str]:
     if settings.spark.master.startswith("local"):
         environment["SPARK_LOCAL_IP"] = "127.0.0.1"
     return environment
-
-
-def find_java() -> Path:
-    """The home of the Java that `make install` fetched, the one in JAVA_HOME, or the one on PATH."""
-    fetched = Path(sys.prefix) / "java" / "lib" / "jvm"
-    homes = [fetched, *map(Path, filter(None, [os.environ.get("JAVA_HOME")]))]
-    for java in filter(None, [*(shutil.which("java", path=home / "bin") for home in homes), shutil.which("java")]):
-        report = subprocess.run([java, "-XshowSettings:properties", "-version"], capture_output=True, text=True).stderr
-        found = dict(re.findall(r"(java\.home|java\.specification\.version) = (.+)", report))
-        if float(found.get("java.specification.version", 0)) >= LEAST_JAVA:
-            return Path(found["java.home"])
-    raise WeblodeError(
-        f"Spark needs Java {LEAST_JAVA} or later, and none was found. Install it "
-        "(Debian or Ubuntu: apt install openjdk-17-jre-headless; macOS: brew install openjdk@17), or set JAVA_HOME."
-    )
 
 
 def _size(paths: Iterable[Path]) -> int:

@@ -7,6 +7,8 @@ from datetime import date
 from importlib.metadata import version
 from pathlib import Path
 
+import pyarrow.dataset as ds
+
 from weblode.assets import Assets
 from weblode.catalog.declarations import Stage
 from weblode.catalog.tables import find_stages
@@ -14,6 +16,7 @@ from weblode.errors import WeblodeError
 from weblode.home import Home
 from weblode.lake import table_folder
 from weblode.logs.arrival import files_for_day
+from weblode.logs.names import is_marked_done
 from weblode.runs.plan import Options, Partition, Plan
 from weblode.settings import Settings
 from weblode.warehouse.lease import Lease
@@ -26,6 +29,8 @@ def plan_run(ledger: Ledger, settings: Settings, stage: Stage, day: date, option
     home = ledger.home
     if stage.reads_logs and not options.logs_named:
         options = options.model_copy(update={"logs": _arrived_logs(home, settings, day)})
+        if not options.logs and not is_marked_done(home.path, settings.logs.path, day):
+            _refuse_to_erase(ledger, stage, day)
     inputs = find_inputs(ledger, settings, stage, day)
     run_id = ledger.start(stage, day, inputs, options.model_dump_json(), versions(home, settings))
     partitions: dict[str, dict[date, Partition]] = {read.table: {} for read in stage.reads}
@@ -98,3 +103,14 @@ def _arrived_logs(home: Home, settings: Settings, day: date) -> tuple[Path, ...]
             "Wait for them, or name the files with --log."
         )
     return tuple(files)
+
+
+def _refuse_to_erase(ledger: Ledger, stage: Stage, day: date) -> None:
+    """Logs are deleted after a while, and making such a day again must not replace it with a quiet one."""
+    table = stage.writes[0].name
+    if day in ledger.published_runs(table) and ds.dataset(ledger.folder(table, day)).count_rows():
+        raise WeblodeError(
+            f"No log holds {day} any longer, but its {table} are published. Restore the logs, or start from the next "
+            f"stage. To publish it as a quiet day, create the marker {day}.done beside the logs."
+        )
+    log.warning("No log holds any line of %s, so it is a quiet day.", day)

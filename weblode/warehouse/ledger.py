@@ -28,7 +28,7 @@ class Ledger:
         """Oldest day first."""
         query = select(published.c.day, published.c.run_id).where(published.c.table_name == table).order_by("day")
         with self.engine.connect() as connection:
-            return {day: run_id for day, run_id in connection.execute(query)}
+            return {row.day: row.run_id for row in connection.execute(query)}
 
     def folder(self, table: str, day: date) -> Path:
         """Where the lake keeps a published day."""

@@ -1,0 +1,48 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+
+.PHONY: install demo test test-services lint docs models lock
+
+install: .venv/installed
+	@$(BIN)/python -m weblode.launch.java
+
+demo: install
+	@$(BIN)/weblode demo
+
+test: install .venv/installed-dev
+	$(BIN)/pytest
+
+test-services: install .venv/installed-dev
+	$(BIN)/pytest -m services
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+
+# The pages of docs/ that come from declarations.
+docs: .venv/installed
+	$(BIN)/python -m weblode.manual.write docs
+
+# The shipped models, from the labelled data in $WEBLODE_TEST_DATA. MODELS="keywords opinion" rebuilds just those.
+models: .venv/installed-dev
+	$(BIN)/python -m weblode.training.shipped "$(WEBLODE_TEST_DATA)" $(MODELS)
+
+# Pins the dependencies of pyproject.toml. Needs uv.
+lock:
+	uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate pyproject.toml -o requirements.txt
+	uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate --group dev \
+		--constraints requirements.txt -o requirements-dev.txt
+
+.venv/installed: requirements.txt pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Weblode needs Python 3.11 or later: try make PYTHON=python3.11")'
+	@echo "Installing Airflow, Spark and the rest into .venv. The first time takes a few minutes."
+	@test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	@$(PIP) --no-deps -r requirements.txt
+	@$(PIP) --no-deps -e .
+	@touch $@
+
+.venv/installed-dev: requirements-dev.txt .venv/installed
+	@$(PIP) --no-deps -r requirements-dev.txt
+	@touch $@

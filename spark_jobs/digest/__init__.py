@@ -1,0 +1,1 @@
+"""From watched sites to the day's stories, entities and report."""

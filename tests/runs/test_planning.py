@@ -1,0 +1,30 @@
+import pytest
+
+from tests.staging import DAY, put
+from weblode.catalog.tables import find_stage
+from weblode.errors import WeblodeError
+from weblode.runs.plan import Options
+from weblode.runs.planning import plan_run
+from weblode.warehouse.ledger import Ledger
+
+
+def plan_visits(home, **logs):
+    (home.path / "logs").mkdir(exist_ok=True)
+    for name, text in logs.items():
+        (home.path / "logs" / name).write_text(text)
+    options = Options(first_day=DAY, last_day=DAY)
+    return plan_run(Ledger(home), home.settings(), find_stage("interests", "visits"), DAY, options)
+
+
+def test_a_day_is_planned_once_a_later_line_shows_it_complete(home):
+    with pytest.raises(WeblodeError, match="logs of 2026-03-09 are not complete"):
+        plan_visits(home, a="u http://a.example/1 2026-03-09T10:00:00+08:00\n")
+    plan = plan_visits(home, b="u http://a.example/1 2026-03-10T10:00:00+08:00\n")
+    assert [path.name for path in plan.options.logs] == ["a"]
+
+
+def test_a_day_whose_logs_were_deleted_is_not_replaced_by_a_quiet_one(home):
+    put(home, visits=[{"user_id": "u", "url": "http://a.example/1"}])
+    with pytest.raises(WeblodeError, match="No log holds 2026-03-09 any longer"):
+        plan_visits(home, b="u http://a.example/1 2026-03-10T10:00:00+08:00\n")
+    assert plan_visits(home, **{"2026-03-09.done": ""}).options.logs == ()

@@ -1,0 +1,1 @@
+"""The tables and stages of the `digest` pipeline."""

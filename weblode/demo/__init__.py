@@ -1,0 +1,1 @@
+"""The sample, run through Airflow and shown."""

@@ -1,0 +1,1 @@
+"""Topics, and the articles that the digest keeps."""

@@ -1,0 +1,1 @@
+"""Finding the new pages of watched sites."""
