@@ -22,7 +22,7 @@ _SECRET_IF_RANDOM = {"auth", "code", "key", "nonce", "session", "sid", "sig", "s
 _RANDOM = re.compile(r"(?<![a-z\d])(?=[a-z]*\d)(?=\d*[a-z])[a-z\d]{12}")  # a long run of mixed letters and digits
 _WEB_TOKEN = re.compile(r"eyj[\w-]{8,}\.[\w-]{8,}\.")
 _INNER_SECRET = re.compile(rf"[?&;]({_SECRET.pattern})=|://[^/:@]*:[^/@]*@")
-_PATH_SESSION = re.compile(r";(jsessionid|phpsessid|sessionid|sid)=[^/;]*|/\(S\([a-z\d]{24}\)\)(?=/)", re.IGNORECASE)
+_PATH_SESSION = re.compile(r";(jsessionid|phpsessid|sessionid|sid)=[^/;]*|/\(S\([a-z\d]{24}\)\)(?=[/;])", re.IGNORECASE)
 _PARAMETER_BREAK = re.compile(r"&(?:amp;)*")  # links copied out of HTML keep their &amp;
 _ESCAPE = re.compile(r"%[\da-f]{2}", re.IGNORECASE)
 _BARE_HOST = re.compile(r"(?:[^\s/?#:@.]+\.)+[^\s/?#:@.]+(?::\d+)?(?:[/?#]|$)|localhost(?::\d+)?(?:/|$)")

@@ -29,7 +29,7 @@ LOGS = {
     f"2026-03-09 00:05:00 GET /a id=1 ann {AGENT.replace(' ', '+')} 200",
     "squid": f"1773014700.000     12 192.0.2.1 TCP_MISS/200 512 GET {URL} ann HIER_DIRECT/192.0.2.2 text/html",
     "sogouq": f"08:05:00\tann\t[足球 比赛]\t1 1\t{URL}",
-    "json": f'{{"user": {{"id": "ann"}}, "url": "{URL}", "@timestamp": 1773014700000}}',
+    "json": f'{{"user": {{"id": "ann"}}, "url": "{URL}", "@timestamp": 1773014700000}},',
     "json of a server": '{"ts": 1773014700.0, "user_id": "ann", "status": 200, '
     f'"request": {{"method": "GET", "uri": "/a?id=1", "headers": {{"User-Agent": ["{AGENT}"]}}}}}}',
 }

@@ -19,6 +19,7 @@ def served(request="GET /a", status=200, agent=BROWSER, address="192.0.2.1", for
         (served("GET /tag/a/feed/"), "feed"),
         (served("GET /a/?cf_action=sync_comments&amp;post_id=1"), "background_call"),
         (served("GET /member.php?mod=logging&action=logout"), "background_call"),
+        (served("GET /reset-password/4f9a1c07be52"), "background_call"),
         (served("GET /api/comments"), "background_call"),
         (served("GET /api/fs.html"), None),
         (served("GET /index.php?action=show&id=1"), None),

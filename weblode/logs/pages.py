@@ -17,6 +17,7 @@ _CALL = re.compile(
     r"/(wp-admin|wp-json|ajax|graphql|socket\.io|cdn-cgi|\.well-known)(/|$)|/api/(?!.*\.html?$)"
     r"|/(wp-login|wp-cron|xmlrpc|[\w-]*ajax)\.(php|aspx?|jsp|do)$|\.(ashx|asmx)$"
     r"|/(log[_-]?(in|out|off)|sign[_-]?(in|out)|unsubscribe|delete|cart/add)(\.(php|aspx?|jsp|do|action)|/\d*)?$"
+    r"|/(reset[_-]?password|password[_/-]?reset|verify([_-]email)?|activate|confirm|unsubscribe|oauth2?)(/|$)"
     r"|^/(healthz?|ping|heartbeat|generate_204)$"
 )
 _CALL_QUERY = re.compile(

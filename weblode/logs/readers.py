@@ -96,7 +96,7 @@ def _w3c_entries(numbers: pa.Array, texts: pa.Array, names: list[str]) -> pa.Rec
 
 def _json_row(text: str | None) -> dict[str, str]:
     try:
-        value = json.loads(text or "")
+        value = json.loads((text or "").strip("[], \t"))  # an array may be written an object a line
     except (ValueError, RecursionError):
         return {}
     if not isinstance(value, dict):
