@@ -8,8 +8,9 @@ import opencc
 
 SURROGATE = re.compile("[\ud800-\udfff]")
 
-# Full-width letters and digits, and odd spaces. Chinese punctuation stays as it is.
-WIDE = re.compile("[０-９Ａ-Ｚａ-ｚ＋－．＆％\xa0\u2002-\u200a\u3000]")
+# Full-width letters and digits, and typographers' spaces. Chinese punctuation stays as it is.
+WIDE = re.compile("[０-９Ａ-Ｚａ-ｚ＋－．＆％\u2002-\u200a]")
+ODD = {"\t": " ", "\xa0": " ", "\u3000": " ", "İ": "I"}  # İ alone is longer in lower case
 # Each alternative follows one literal space, which the engine finds far faster than a character class.
 LOOSE_SPACE = re.compile(" (?:(?= )|(?<=[A-Za-z0-9] )(?=[一-鿿])|(?<=[一-鿿] )(?=[A-Za-z0-9]))")
 
@@ -19,13 +20,16 @@ def simplified(text: str) -> str:
 
     A lone surrogate, which native code cannot take as UTF-8, becomes U+FFFD.
     """
+    if text.isascii():
+        return text
     return _converter().convert(SURROGATE.sub("\ufffd", text))
 
 
 def tidied(text: str) -> str:
     """Without the typography that varies between sites: `Ａ 股` becomes `A股`."""
-    narrow = WIDE.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text)
-    return LOOSE_SPACE.sub("", narrow.replace("\t", " ").replace("İ", "I"))  # İ alone is longer in lower case
+    for odd, plain in ODD.items():
+        text = text.replace(odd, plain)
+    return LOOSE_SPACE.sub("", WIDE.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text))
 
 
 def spelling(term: str) -> str:

@@ -1,8 +1,9 @@
 """Documents with known keywords, from JSON Lines or from the meta keywords of archived pages."""
 
+import hashlib
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, get_args
@@ -13,11 +14,16 @@ from weblode.document import Document, Genre
 from weblode.errors import WeblodeError
 from weblode.files.json_lines import read_json_lines
 from weblode.language.keywords.terms import meta_terms
+from weblode.language.keywords.tokens import TEXT_READ
 from weblode.page.page import Page, PageRejected
 from weblode.training.keyword_fitting import Example
 from weblode.urls import site_of
 
 SEPARATOR = re.compile("[,，;；、|]")
+
+
+def fingerprint(name: str) -> str:
+    return hashlib.sha1(name.encode()).hexdigest()[:12]
 
 
 def labelled_rows(path: Path, genre: Genre = "page") -> Iterator[Example]:
@@ -38,15 +44,15 @@ def _example(row: dict[str, Any], genre: Genre, where: str) -> Example:
     if not genres:
         raise WeblodeError(f'{where} has the genre {named[:40]!r}. Write "page" or "abstract".')
     row_id = str(row.get("id", title + text)).encode(errors="replace").decode()
-    return Example(row_id, Document(title, text, genres[0]), tuple(filter(None, map(str.strip, keywords))))
+    return Example(row_id, Document(title, text[:TEXT_READ], genres[0]), tuple(filter(None, map(str.strip, keywords))))
 
 
-def labelled_pages(path: Path, assets: Assets) -> list[Example]:
+def labelled_pages(documents: Iterable[tuple[str, Document]], assets: Assets) -> list[Example]:
     """Pages with their cleaned meta keywords as the label, and hidden from the model.
 
     A list that a site repeats on different pages describes the site, and is left out.
     """
-    pages = {(site_of(url), document.title): (url, document) for url, document in _documents(path)}
+    pages = {(site_of(url), document.title): (url, document) for url, document in documents if document.meta_keywords}
     uses = Counter((site, frozenset(document.meta_keywords)) for (site, _), (_, document) in pages.items())
     return [
         Example(url, replace(document, meta_keywords=()), tuple(terms))
@@ -55,7 +61,7 @@ def labelled_pages(path: Path, assets: Assets) -> list[Example]:
     ]
 
 
-def _documents(path: Path) -> Iterator[tuple[str, Document]]:
+def archived_documents(path: Path) -> Iterator[tuple[str, Document]]:
     for response in read_responses(path):
         if response.status != 200:
             continue
@@ -63,5 +69,4 @@ def _documents(path: Path) -> Iterator[tuple[str, Document]]:
             page = Page(response.body, response.url, response.captured_at)
         except PageRejected:
             continue
-        if page.meta_keywords:
-            yield response.url, page.document
+        yield response.url, page.document

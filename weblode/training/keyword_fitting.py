@@ -16,8 +16,7 @@ from weblode.language.script import spelling
 
 LINEAR_PENALTY = 30.0
 NETWORKS, UNITS = 4, 16
-EPOCHS, STEP_ROWS, LEARNING_RATE, DECAY = 10, 256, 0.003, 0.003
-DROPOUT = 0.1
+EPOCHS, STEP_DOCUMENTS, LEARNING_RATE, DECAY = 16, 6, 0.003, 0.001
 FOLDS = 10
 LEAST_EXPECTED = 0.1
 
@@ -62,13 +61,14 @@ def fit(examples: Sequence[Example], rows: Rows, base: Model | None = None) -> M
     """From nothing, or from `base`, which then holds wherever the examples say little."""
     linear = _fit_linear(rows, base)
     shortlist = Shortlist.of(rows.matrix @ linear[:-1] + linear[-1], rows.document)
-    texts = hashes_of([example.document.title + example.document.text for example in examples])
+    # By headline, so that copies of one article share a fold.
+    texts = hashes_of([spelling(example.document.title or example.document.text) for example in examples])
     record, unbiased = _records(rows, shortlist, texts[shortlist.document], base)
     inputs = shortlist.inputs(rows.matrix, unbiased)
     start = base or _untrained(inputs, linear, record)
     start = replace(start, linear=linear, record=record, learnt=np.union1d(start.learnt, texts))
     return _fit_hidden(
-        start, inputs, shortlist.score, rows.is_keyword[shortlist.rows], rows.weight[shortlist.rows], base is not None
+        start, inputs, shortlist, rows.is_keyword[shortlist.rows], rows.weight[shortlist.rows], base is not None
     )
 
 
@@ -115,31 +115,46 @@ def _records(rows: Rows, shortlist: Shortlist, texts: np.ndarray, base: Model | 
 def _untrained(inputs: np.ndarray, linear: np.ndarray, record: Table) -> Model:
     units = NETWORKS * UNITS
     hidden = np.random.default_rng(0).normal(0, inputs.shape[1] ** -0.5, (inputs.shape[1], units)).astype(np.float32)
-    bias, output = np.zeros(units, np.float32), np.zeros(units + 1, np.float32)
+    bias, output = np.zeros(units, np.float32), np.zeros(units, np.float32)
     spread = np.maximum(inputs.std(0), 0.3)
     return Model(linear, inputs.mean(0), spread, hidden, bias, output, record, np.zeros(0, np.uint64))
 
 
 def _fit_hidden(
-    start: Model, inputs: np.ndarray, offset: np.ndarray, labels: np.ndarray, weight: np.ndarray, anchored: bool
+    start: Model, inputs: np.ndarray, shortlist: Shortlist, labels: np.ndarray, weight: np.ndarray, anchored: bool
 ) -> Model:
-    """Adam on the log loss. The layer is several small networks, each with its own loss, whose mean is the model."""
+    """Adam on the log loss of a softmax over each shortlist.
+
+    The layer is several small networks, each with its own loss, and the model is their mean.
+    """
     standard = (inputs - start.center) / start.spread
     values = [start.hidden.copy(), start.hidden_bias.copy(), start.output * np.float32(NETWORKS)]
     anchors = [value * np.float32(anchored) for value in values]
     means, squares = ([np.zeros_like(value) for value in values] for _ in range(2))
     hidden, bias, output = values
     random = np.random.default_rng(0)
-    batches = max(len(standard) // STEP_ROWS, 1)
-    steps = [rows for _ in range(EPOCHS) for rows in np.array_split(random.permutation(len(standard)), batches)]
+    lists = np.split(np.arange(len(inputs)), np.flatnonzero(shortlist.rank == 0)[1:])
+    batches = max(len(lists) // STEP_DOCUMENTS, 1)
+    steps = [
+        np.concatenate([lists[number] for number in numbers])
+        for _ in range(EPOCHS)
+        for numbers in np.array_split(random.permutation(len(lists)), batches)
+    ]
     for step, rows in enumerate(steps, start=1):
         seen = standard[rows]
         units = np.maximum(seen @ hidden + bias, 0)
-        scores = (units * output[:-1]).reshape(-1, NETWORKS, UNITS).sum(2) + output[-1] / NETWORKS
-        errors = (chance(scores + offset[rows, None]) - labels[rows, None]) * weight[rows, None] / len(rows)
+        scores = (units * output).reshape(-1, NETWORKS, UNITS).sum(2)
+        odds = np.exp((scores + shortlist.score[rows, None]).clip(-30, 30))
+        is_first = shortlist.rank[rows] == 0
+        edges, member = np.flatnonzero(is_first), np.cumsum(is_first) - 1
+        wanted = labels[rows, None].astype(np.float32)
+        keywords = np.add.reduceat(wanted, edges)
+        expected = odds * (keywords / np.add.reduceat(odds, edges))[member]
+        # The root keeps a document with many keywords from outweighing several with few.
+        errors = (expected - wanted) * weight[rows, None] * 2 / np.sqrt(np.maximum(keywords, 1))[member] / len(rows)
         by_unit = np.repeat(errors, UNITS, axis=1)
-        back = by_unit * output[:-1] * (units > 0)
-        gradients = [seen.T @ back, back.sum(0), np.append((by_unit * units).sum(0), errors.sum())]
+        back = by_unit * output * (units > 0)
+        gradients = [seen.T @ back, back.sum(0), (by_unit * units).sum(0)]
         rate = LEARNING_RATE * (1 - (step - 1) / len(steps)) * (1 - 0.999**step) ** 0.5 / (1 - 0.9**step)
         for value, anchor, gradient, mean, square in zip(values, anchors, gradients, means, squares, strict=True):
             gradient += DECAY * (value - anchor) + 1e-12  # dead units' weights would decay into slow denormal floats

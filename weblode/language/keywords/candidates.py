@@ -47,12 +47,14 @@ class Candidates:
         order = np.argsort(keys)
         is_new = np.ones(len(keys), bool)
         is_new[1:] = np.diff(keys[order]) != 0
-        edges = np.flatnonzero(is_new)
+        any_occurrence = order[is_new]
         phrase = np.empty(len(keys), np.intp)
         phrase[order] = np.cumsum(is_new) - 1
 
         def over_occurrences(function: np.ufunc, values: np.ndarray) -> np.ndarray:
-            return function.reduceat(values[order], edges)
+            result = values[any_occurrence]
+            function.at(result, phrase, values)
+            return result
 
         zone = tokens.zone[first]
         in_text, in_body = zone <= Zone.BODY, zone == Zone.BODY
@@ -62,12 +64,12 @@ class Candidates:
         self.hash, self.document = hashes[shown], tokens.document[self.first]
         self.of_word = phrase[: len(tokens.start)]  # each word as a phrase of its own
         self.places = over_occurrences(np.bitwise_or, _places(tokens, zone, start, end, open_left | open_right))
-        self.count = np.maximum(np.bincount(phrase, in_text, len(edges)), 1).astype(np.float32)
+        self.count = np.maximum(np.bincount(phrase, in_text, len(shown)), 1).astype(np.float32)
         self.earliest = over_occurrences(np.minimum, np.where(in_body, start, len(tokens.text)))
         self.latest = over_occurrences(np.maximum, start * in_body)
-        self.capitalized = np.bincount(phrase, in_text & (tokens.characters[start] == Character.UPPER), len(edges))
-        self.open_left = np.bincount(phrase, in_text & open_left, len(edges))
-        self.open_right = np.bincount(phrase, in_text & open_right, len(edges))
+        self.capitalized = np.bincount(phrase, in_text & (tokens.characters[start] == Character.UPPER), len(shown))
+        self.open_left = np.bincount(phrase, in_text & open_left, len(shown))
+        self.open_right = np.bincount(phrase, in_text & open_right, len(shown))
 
         # How often the commonest phrase that is one word longer occurs: a fragment seldom occurs without it.
         count_at = np.zeros((MOST_WORDS + 2, len(tokens.start) + 1), np.float32)

@@ -1,6 +1,7 @@
 """Keywords of documents, scored in batches."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import get_args
 
 import numpy as np
@@ -8,14 +9,11 @@ import numpy as np
 from weblode.assets import Assets
 from weblode.document import Document, Genre
 from weblode.language.keywords.features import Features
-from weblode.language.keywords.model import Model, Shortlist, best_first, chance, load_model
-from weblode.language.keywords.selection import Ranked, select
+from weblode.language.keywords.model import Model, Shortlist, best_first, load_model
+from weblode.language.keywords.selection import Keywords, Ranked, select
 from weblode.language.keywords.terms import TermRules
 
 BATCH = 32  # enough to share numpy's cost a call, and few enough to stay in the processor's cache
-META_LOG_ODDS = 1.5
-
-Keywords = list[tuple[str, float]]
 
 
 def extract_keywords(documents: Sequence[Document], assets: Assets, limit: int = 10) -> list[Keywords]:
@@ -38,15 +36,14 @@ def keywords_by(model: Model, documents: Sequence[Document], assets: Assets, lim
     ]
 
 
-def _ranked(model: Model, features: Features) -> list:
-    from_meta = features.in_meta * np.float32(META_LOG_ODDS)
+def _ranked(model: Model, features: Features) -> list[Iterator[Ranked]]:
     linear = model.linear_scores(features.matrix)
     shortlist = Shortlist.of(linear, features.document)
     inputs = shortlist.inputs(features.matrix, model.record[features.identities(shortlist.rows)])
-    log_odds = model.log_odds(shortlist, inputs) + from_meta[shortlist.rows]
-    order = best_first(log_odds, shortlist.document)
+    scores = model.final_scores(shortlist, inputs)
+    order = best_first(scores, shortlist.document)
     rows = features.rows[shortlist.rows[order]]
     terms, counts = features.candidates.terms(rows), features.candidates.count[rows].tolist()
-    chances = chance(log_odds[order].astype(np.float64)).tolist()
+    odds = np.exp(scores[order].astype(np.float64).clip(-60, 60)).tolist()
     edges = np.searchsorted(shortlist.document, np.arange(features.tokens.documents + 1)).tolist()
-    return [map(Ranked, terms[a:b], chances[a:b], counts[a:b]) for a, b in zip(edges, edges[1:])]
+    return [zip(terms[a:b], odds[a:b], counts[a:b], strict=True) for a, b in pairwise(edges)]

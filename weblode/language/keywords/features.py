@@ -16,9 +16,8 @@ from weblode.language.keywords.tokens import WORD_CLASSES, Character, Tokens, Zo
 USAGE = "models/keywords-usage.npz"
 USAGE_COLUMNS = ("articles", "headlines", "tags", "tag_starts", "tag_ends")
 SHORT_TEXT = 600  # characters; in a longer text, a phrase that occurs once and unmarked is no candidate
-MARKED = Place.TITLE | Place.HEADING | Place.EMPHASIS | Place.QUOTED
-# No labelled page has both an editor's keywords and separate meta keywords, so those are weighed apart, in the model.
-LEARNT_PLACES = [place for place in Place if place not in Place.META | Place.META_TERM]
+MARKED = Place.TITLE | Place.HEADING | Place.EMPHASIS | Place.QUOTED | Place.META_TERM
+PLACE_BITS = {name.lower(): int(place) for name, place in Place.__members__.items()}
 
 Columns = dict[str, np.ndarray]
 
@@ -32,12 +31,12 @@ class Features:
         edges = tokens.zone_edges
         self._body_start = edges[Zone.BODY :: len(Zone)]
         self._body_length = edges[Zone.BODY + 1 :: len(Zone)] - self._body_start
+        self._is_list = np.array([document.is_list for document in documents])
         self._usage = _usage(assets)[found.hash]
         self.rows = rows = self._worth_scoring()
         self.document = found.document[rows]
         self._first, self._last = found.first[rows], found.last[rows]
         self._words = found.of_word[np.stack([self._first, (self._first + self._last) // 2, self._last])]
-        self.in_meta = found.at(Place.META_TERM)[rows]
         columns = self._frequency(assets) | self._position() | self._form() | self._use() | self._setting(documents)
         self.names = list(columns)
         self.matrix = np.array(list(columns.values()), np.float32).T
@@ -50,15 +49,15 @@ class Features:
         classes = [tokens.word_class[word] for word in (first, (first + last) // 2, last)]
         things = [
             found.hash[rows],
-            found.hash[found.of_word[first]] + (size > 0),
-            found.hash[found.of_word[last]] + (size > 0),
+            found.hash[found.of_word[first]],
+            found.hash[found.of_word[last]],
             tokens.codes[start],
             tokens.codes[end - 1],
             tokens.codes[start - 1],
             tokens.codes[end],
             np.ravel_multi_index((size, *classes), (4, *[len(WORD_CLASSES)] * 3)),
         ]
-        return np.stack([mixed(mixed(thing) + np.uint64(kind)) for kind, thing in enumerate(things)], 1)
+        return mixed(np.stack(list(map(mixed, things)), 1) + np.arange(len(things), dtype=np.uint64))
 
     def _worth_scoring(self) -> np.ndarray:
         tokens, found = self.tokens, self.candidates
@@ -66,8 +65,10 @@ class Features:
         is_tag = self._usage[:, USAGE_COLUMNS.index("tags")] > 0
         stands_out = (found.count > 1) | found.at(MARKED) | is_tag | (self._body_length < SHORT_TEXT)[found.document]
         only_stop_words = tokens.is_stop[first] & tokens.is_stop[last] & tokens.is_stop[(first + last) // 2]
-        usable = found.at(Place.TITLE | Place.BODY) & (found.end - found.start > 1) & ~only_stop_words
-        return np.flatnonzero(usable & stands_out | found.at(Place.META_TERM))
+        # A list page's text is other pages' headlines, so its own subject may be named in its meta keywords alone.
+        names_list = found.at(Place.META_TERM) & self._is_list[found.document]
+        in_text = found.at(Place.TITLE | Place.BODY) & stands_out
+        return np.flatnonzero((in_text | names_list) & (found.end - found.start > 1) & ~only_stop_words)
 
     def _frequency(self, assets: Assets) -> Columns:
         found, rows = self.candidates, self.rows
@@ -77,12 +78,14 @@ class Features:
         idf[is_word], known[is_word] = inverse_frequency(found.hash[is_word], assets)
         word_idf = idf[self._words]
         tf_idf = count * word_idf.max(0)
+        in_title = tf_idf * found.at(Place.TITLE)[rows]
         return {
             "count": np.log(count),
             "once": count == 1,
             "twice": count == 2,
             "count_share": count / self._greatest(count),
             "tf_idf": np.sqrt(tf_idf / self._greatest(tf_idf)),
+            "tf_idf_in_title": np.sqrt(in_title / (self._greatest(in_title) + 1)),
             "idf_first": word_idf[0],
             "idf_last": word_idf[2],
             "idf_least": word_idf.min(0),
@@ -104,7 +107,7 @@ class Features:
         start, length = self._body_start[self.document], self._body_length[self.document]
         earliest = np.minimum(found.earliest[rows] - start, length).astype(np.float32)
         latest = np.maximum(found.latest[rows] - start, 0)
-        return {str(place.name).lower(): places & int(place) != 0 for place in LEARNT_PLACES} | {
+        return {name: places & bit != 0 for name, bit in PLACE_BITS.items()} | {
             "earliest": earliest / length,
             "characters_before": np.log1p(earliest),
             "latest": latest / length,
@@ -158,13 +161,23 @@ class Features:
         return {
             "text_length": np.log(self._body_length + 100)[self.document],
             "latin_share": np.sqrt(latin / (words + 1))[self.document],
-            "list_page": np.array([document.is_list for document in documents])[self.document],
+            "has_meta": np.bincount(tokens.document, tokens.zone == Zone.META, len(documents))[self.document] > 0,
+            "has_markup": np.array([_has_markup(document) for document in documents])[self.document],
+            "title_length": np.log([min(len(document.title), 60) + 5 for document in documents])[self.document],
+            "list_page": self._is_list[self.document],
         }
 
     def _greatest(self, values: np.ndarray) -> np.ndarray:
         greatest = np.zeros(self.tokens.documents, values.dtype)
         np.maximum.at(greatest, self.document, values)
         return greatest[self.document]
+
+
+def _has_markup(document: Document) -> bool:
+    """Without any, as in bare text, it says nothing that a phrase is not marked."""
+    return any(
+        (document.headings, document.emphasis, document.meta_keywords, document.breadcrumbs, document.site_names)
+    )
 
 
 @cache

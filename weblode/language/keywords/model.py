@@ -49,7 +49,7 @@ class Model:
     spread: np.ndarray
     hidden: np.ndarray  # inputs by units
     hidden_bias: np.ndarray
-    output: np.ndarray  # a weight a unit, then the bias
+    output: np.ndarray  # a weight a unit
     record: Table  # by identity: times a keyword, and times that the linear step expected one
     learnt: np.ndarray  # hashes of the documents in `record`, so that training again does not count them twice
 
@@ -60,13 +60,13 @@ class Model:
             scores += column * weight
         return scores
 
-    def log_odds(self, shortlist: Shortlist, inputs: np.ndarray) -> np.ndarray:
+    def final_scores(self, shortlist: Shortlist, inputs: np.ndarray) -> np.ndarray:
         # Each document is a matrix of one shape, for the same reason.
         padded = np.zeros((shortlist.document.max(initial=0) + 1, SHORTLIST, len(self.center)), np.float32)
         padded[shortlist.document, shortlist.rank] = (inputs - self.center) / self.spread
         units = np.maximum(padded @ self.hidden + self.hidden_bias, 0)
-        correction = (units * self.output[:-1]).sum(2)[shortlist.document, shortlist.rank]
-        return shortlist.score + correction + self.output[-1]
+        correction = (units * self.output).sum(2)[shortlist.document, shortlist.rank]
+        return shortlist.score + correction
 
     def to_bytes(self) -> bytes:
         arrays = {name: value for name, value in vars(self).items() if name != "record"}

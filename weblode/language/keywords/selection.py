@@ -1,36 +1,47 @@
 """From one document's ranked candidates to its list of keywords."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from math import sqrt
 
 from weblode.language.keywords.terms import TermRules
 
-LEAST_WEIGHT = 0.02
-OWN_SHARE = 0.5
+LEAST_ODDS = 0.04  # of the best keyword's; below that, candidates are mostly verbs and fragments
+SAME_MENTIONS = 0.8  # a part that occurs inside a phrase this often is that phrase over again
+OVERLAP_DISCOUNT = 0.65
+
+Keywords = list[tuple[str, float]]
+Ranked = tuple[str, float, float]  # a term, its odds and its occurrences
 
 
-class Ranked(NamedTuple):
-    term: str
-    chance: float
-    occurrences: float
-
-
-def select(ranked: Iterable[Ranked], rules: TermRules, limit: int) -> list[tuple[str, float]]:
-    """The best allowed terms that do not repeat each other. A weight is the term's chance over the first's."""
+def select(ranked: Iterable[Ranked], rules: TermRules, limit: int) -> Keywords:
+    """The best allowed terms that do not repeat each other. A weight is the root of its odds over the first's."""
     kept: list[Ranked] = []
-    for candidate in ranked:
-        if len(kept) >= limit or (kept and candidate.chance < LEAST_WEIGHT * kept[0].chance):
+    taken = ""
+    least = 0.0
+    for term, odds, occurrences in ranked:
+        if odds < least:
             break
-        if not _repeats(candidate, kept) and rules.allow(candidate.term):
-            kept.append(candidate)
-    return [(term, round(chance / kept[0].chance, 4)) for term, chance, _ in kept]
+        if term[:2] in taken or term[-2:] in taken or len(term) > 4:
+            odds *= _novelty(term, occurrences, kept)
+        if odds > least and rules.allow(term):
+            kept.append((term, odds, occurrences))
+            taken += f"\n{term}"
+            least = LEAST_ODDS * kept[0][1]
+            if len(kept) >= limit:
+                least = max(least, sorted(odds for _, odds, _ in kept)[-limit])
+    weights = [(term, round(sqrt(odds / kept[0][1]), 4)) for term, odds, _ in kept]
+    return sorted(weights, key=lambda keyword: (-keyword[1], keyword[0]))[:limit]
 
 
-def _repeats(candidate: Ranked, kept: list[Ranked]) -> bool:
-    term = candidate.term
-    for other, _, occurrences in kept:
-        if term in other and occurrences > OWN_SHARE * candidate.occurrences:
-            return True
-        if other in term and candidate.occurrences > OWN_SHARE * occurrences:
-            return True
-    return False
+def _novelty(term: str, occurrences: float, kept: list[Ranked]) -> float:
+    novelty = 1.0
+    is_latin = term.isascii()
+    for other, _, others in kept:
+        if term in other or other in term:
+            (part, parts), (whole, wholes) = sorted([(term, occurrences), (other, others)], key=lambda x: len(x[0]))
+            if whole.isascii() and f" {part} " not in f" {whole} " and whole != f"{part}s":
+                continue  # "art" is no part of "party"
+            novelty *= 0 if wholes > SAME_MENTIONS * parts else OVERLAP_DISCOUNT
+        elif not is_latin and (term.startswith(other[-2:]) or other.startswith(term[-2:])):
+            novelty *= OVERLAP_DISCOUNT
+    return novelty

@@ -1,7 +1,7 @@
 """Which terms may stand as keywords, and the cleaning of a page's own meta keywords."""
 
 import re
-from collections.abc import Iterable
+from functools import lru_cache
 
 from weblode.assets import Assets
 from weblode.document import Document
@@ -13,7 +13,7 @@ MOST_WORDS = 3
 MOST_META_TERMS = 10
 MOST_META_TERMS_READ = 60
 LONGEST_TERM = 40
-TEXT_READ = 12_000  # characters; what a page is about shows long before that
+TEXT_SEARCHED = 50_000  # characters, for a meta keyword
 
 _NUMERAL = "[0-9零〇一二两三四五六七八九十百千万亿.,:/%+-]"
 _UNIT = (
@@ -23,7 +23,9 @@ _UNIT = (
 NUMBER = re.compile(f"第?{_NUMERAL}(?:{_NUMERAL}|{_UNIT})*+")
 ADDRESS = re.compile(r"www\.|https?|\.(?:com|cn|net|org|gov|edu|s?html?|php|aspx?|jpe?g|png|gif)\b|_|[0-9]{5}")
 WELL_FORMED = re.compile(r"\w[\w ·.&+#/'-]*[\w+#]")
-SITE_SUFFIX = re.compile("(?:官方网站|官网|新闻网|网站|在线|网)$")
+PROPER_TAGS = {"nz", "nr", "nt", "nrt"}
+CHANNEL = re.compile("新闻|财经|科技|娱乐|体育|汽车|健康|生活|社会|国际|国内|经济|时政|军事|教育|旅游|游戏|两岸")
+SHORTEST_HEADLINE = 12
 
 
 class TermRules:
@@ -31,21 +33,42 @@ class TermRules:
 
     def __init__(self, document: Document, assets: Assets) -> None:
         self._stop_words = stop_words(assets)
-        self._site_names = [name for name in map(spelling, document.site_names) if len(name) > 1]
-        self._short_names = {SITE_SUFFIX.sub("", name) for name in self._site_names}
+        self._site_names, self._site_marks, brands = _site(document.site_names, assets)
+        # A portal also reports on its own company, which its headline then names.
+        is_report = brands and not document.is_list and len(document.title) >= SHORTEST_HEADLINE
+        headline = spelling(document.title) if is_report else ""
+        self._site_marks += tuple(brand for brand in brands if brand not in headline)
 
     def allow(self, term: str) -> bool:
         return (
             term not in self._stop_words
+            and term not in self._site_names
+            and not any(map(term.__contains__, self._site_marks))
             and len(term) <= LONGEST_TERM
             and WELL_FORMED.fullmatch(term) is not None
             and not NUMBER.fullmatch(term)
             and not ADDRESS.search(term)
-            and not self._names_site(term)
         )
 
-    def _names_site(self, term: str) -> bool:
-        return term in self._short_names or any(name in term for name in self._site_names)
+
+@lru_cache(maxsize=1024)
+def _site(written: tuple[str, ...], assets: Assets) -> tuple[frozenset[str], tuple[str, ...], tuple[str, ...]]:
+    """A site's names; those too long to be part of another term by chance; and their brands (新浪 of 新浪财经)."""
+    names = [spelling(name[:LONGEST_TERM]) for name in written]
+    marks = tuple(name for name in names if len(name) > (5 if name.isascii() else 2))
+    return frozenset(names), marks, tuple(filter(None, (_brand(name, assets) for name in names)))
+
+
+def _brand(name: str, assets: Assets) -> str | None:
+    """Only a coined name: 电影 of 电影网 and 西安 of 西安汽车网 are what their pages are about."""
+    stem = name.removeprefix("手机").removesuffix("网")
+    if len(stem) < 2 or name.endswith("官网"):
+        return None
+    word, tag = segmenter(assets).tag(stem)[0]
+    if len(word) == 1:
+        return stem if len(stem) == 2 else None
+    before_channel = tag == "n" and CHANNEL.match(stem, len(word)) and not CHANNEL.match(word)
+    return word if tag in PROPER_TAGS or before_channel else None
 
 
 def meta_terms(document: Document, assets: Assets) -> list[str]:
@@ -54,10 +77,12 @@ def meta_terms(document: Document, assets: Assets) -> list[str]:
         return []
     rules = TermRules(document, assets)
     written = {spelling(term): term for term in document.meta_keywords[:MOST_META_TERMS_READ]}
-    terms: Iterable[str] = filter(rules.allow, written)
+    terms = list(filter(rules.allow, written))
     if not document.is_list:
-        text = simplified(tidied(f"{document.title}\n{document.text[:TEXT_READ]}")).lower()
-        terms = (term for term in terms if term in text)
+        text = f"{document.title}\n{document.text}"[:TEXT_SEARCHED]
+        if not all(term in text for term in terms):  # most often they all stand there as written
+            text = simplified(tidied(text)).lower()
+        terms = [term for term in terms if term in text]
     return [term for term in terms if _is_short_phrase(written[term], assets)][:MOST_META_TERMS]
 
 

@@ -11,11 +11,12 @@ import numpy as np
 from weblode.assets import Assets
 from weblode.document import Document
 from weblode.language.keywords.hashing import SpanHasher, Table, code_points, hashes_of
-from weblode.language.keywords.terms import TEXT_READ, meta_terms
+from weblode.language.keywords.terms import MOST_META_TERMS
 from weblode.language.script import tidied
 from weblode.language.word_lists import stop_words
 from weblode.language.words import segmenter
 
+TEXT_READ = 6000  # characters; what a page is about shows before that
 MARKUP_READ = 300  # characters of the title, of the headings, and so on
 
 
@@ -66,6 +67,7 @@ WORD_CLASSES = {
 }
 CLASS_OF_TAG = {tag: number for number, tags in enumerate(WORD_CLASSES.values()) for tag in tags.split()}
 FUNCTION_WORD = len(WORD_CLASSES)
+APOSTROPHES = code_points("'’")
 CREDIT = re.compile(
     r"(?:记者|通讯员|实习生)[ ：:/]+(?:[一-鿿]{2,3}(?:[ 、]+|(?![一-鿿])))+"
     r"|记者[一-鿿]{2,3}(?=[)）、\n]|报道|摄)"
@@ -78,11 +80,11 @@ class Tokens:
     """Arrays with an entry for each word that can be part of a keyword, in the order of the text."""
 
     def __init__(self, documents: Sequence[Document], assets: Assets) -> None:
-        zones = [zone for document in documents for zone in _zones(document, assets)]
+        zoned = [_zones(document) for document in documents]
+        zones = list(chain.from_iterable(zoned))
         # The first line end gives every word a character before it.
-        tagged = list(chain.from_iterable(chain.from_iterable(map(segmenter(assets).tag, ["\n", *zones]))))
-        words, tags = tagged[::2], tagged[1::2]
-        written = "".join(words)
+        parts = [_tagged(text, assets) for text in ["\n", *map("".join, zoned)]]
+        written = "".join(text for text, _, _ in parts)
         self.documents = len(documents)
         self.text = written.lower()
         self.codes = code_points(self.text)
@@ -90,14 +92,15 @@ class Tokens:
         self.hasher = SpanHasher(self.codes)
         self.zone_edges = np.cumsum([1, *map(len, zones)])
 
-        end = np.cumsum(np.fromiter(map(len, words), np.intp, len(words)))
-        word_class = np.frombuffer(bytes(map(CLASS_OF_TAG.get, tags, repeat(FUNCTION_WORD))), np.uint8)
+        end = np.cumsum(np.concatenate([lengths for _, lengths, _ in parts]))
+        word_class = np.frombuffer(b"".join(classes for _, _, classes in parts), np.uint8)
         start, end, word_class = self._whole_words(end, word_class)
         hashes = self.hasher(start, end)
         is_stop = _stop_table(assets)[hashes][:, 0] > 0
         is_latin = self.characters[start] >= Character.LOWER
         # English has no tags, so there the stop words are what ends a phrase.
-        kept = np.flatnonzero(~(is_stop & is_latin))
+        is_clitic = np.isin(self.codes[start - 1], APOSTROPHES) & (end - start <= 2)
+        kept = np.flatnonzero(~((is_stop | is_clitic) & is_latin))
         self.start, self.end, self.word_class = start[kept], end[kept], word_class[kept]
         self.is_stop, self.is_latin = is_stop[kept], is_latin[kept]
         sizes = np.diff(np.searchsorted(self.start, self.zone_edges))
@@ -105,31 +108,49 @@ class Tokens:
         self.joins_next = self._joins_next()
 
     def _whole_words(self, end: np.ndarray, word_class: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Mends words that the segmenter cut at an accent, and leaves out punctuation and function words."""
+        """Mends words that the segmenter cut at an accent, and leaves out punctuation, function words and amounts."""
         is_letter = self.characters >= Character.LOWER
         is_last = np.append(~(is_letter[end[:-1] - 1] & is_letter[end[:-1]]), True)
         end, word_class = end[is_last], word_class[is_last]
         start = np.append(0, end[:-1])
-        kept = np.flatnonzero((self.characters[start] >= Character.HAN) & (word_class != FUNCTION_WORD))
+        opening = self.characters[start]
+        is_numeral = word_class == CLASS_OF_TAG["m"]
+        is_unit = (is_numeral | (end - start == 1)) & (opening == Character.HAN)
+        is_unit[1:] &= (is_numeral & (opening == Character.DIGIT))[:-1]
+        is_amount = is_unit | np.append(is_unit[1:], False)
+        kept = np.flatnonzero((opening >= Character.HAN) & (word_class != FUNCTION_WORD) & ~is_amount)
         return start[kept], end[kept], word_class[kept]
 
     def _joins_next(self) -> np.ndarray:
-        """Neighbours touch, or stand either side of the dot in a foreign name or of the space between Latin words."""
+        """Neighbours touch, or have between them the dot of a foreign name, an & or the space of Latin text."""
         gap, between = self.start[1:] - self.end[:-1], self.codes[self.end[:-1]]
         spaced = (between == ord(" ")) & self.is_latin[:-1]
         joins = np.zeros(len(self.start), bool)
-        joins[:-1] = (gap == 0) | ((gap == 1) & (spaced | (between == ord("·"))))
+        joins[:-1] = (gap == 0) | ((gap == 1) & (spaced | (between == ord("·")) | (between == ord("&"))))
         return joins
 
 
-def _zones(document: Document, assets: Assets) -> list[str]:
-    marked = (document.headings, document.emphasis, document.breadcrumbs, meta_terms(document, assets))
+def _tagged(text: str, assets: Assets) -> tuple[str, np.ndarray, bytes]:
+    """The simplified text, and its words' lengths and classes. The words die here, while the processor has them cached."""
+    flat = list(chain.from_iterable(segmenter(assets).tag(text)))
+    words, tags = flat[::2], flat[1::2]
+    lengths = np.fromiter(map(len, words), np.intp, len(words))
+    return "".join(words), lengths, bytes(map(CLASS_OF_TAG.get, tags, repeat(FUNCTION_WORD)))
+
+
+def _zones(document: Document) -> list[str]:
+    marked = (document.headings, document.emphasis, document.breadcrumbs, document.meta_keywords[:MOST_META_TERMS])
     texts = [
         tidied(document.title[:MARKUP_READ]),
         CREDIT.sub("，", tidied(document.text[:TEXT_READ])),
-        *(tidied("\n".join(runs)[:MARKUP_READ]) for runs in marked),
+        *(tidied(_whole_lines(runs)) if runs else "" for runs in marked),
     ]
     return [f"{text}\n" for text in texts]
+
+
+def _whole_lines(runs: Sequence[str]) -> str:
+    lines = "\n".join(runs)
+    return lines if len(lines) <= MARKUP_READ else lines[:MARKUP_READ].rpartition("\n")[0]
 
 
 @cache
