@@ -1,5 +1,6 @@
 """Places single keywords in the taxonomy, by the pages that they were found on."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -12,6 +13,7 @@ Row = dict[str, Any]
 
 WHOLE = 1_000_000  # votes are whole millionths, so that the order of addition cannot change a sum
 LEAST_SHARE = 0.15
+AGREED = 0.35  # of a keyword's votes; words such as 北京 or 工作 stand on pages of every subject and fall short
 SURE = 0.4  # a top-level answer under this is a guess, as for a name or a page of no subject
 
 
@@ -36,20 +38,32 @@ def place_keywords(keywords: Sequence[Row], assets: Assets) -> Iterator[Row]:
     places = taxonomy_of(assets).places
     unplaced = []
     for row in keywords:
-        keyword, votes = row["keyword"], row["votes"] or ()
-        total = sum(vote["vote"] for vote in votes)
+        keyword, votes = row["keyword"], row["votes"]
         if listed := places.get(key_of(keyword)):
             yield from (_row(keyword, category, 1 / len(listed), "taxonomy") for category in listed)
-        elif agreed := [vote for vote in votes if vote["vote"] >= LEAST_SHARE * total]:
-            for vote in agreed:
-                source = "breadcrumbs" if vote["filed"] else "classifier"
-                yield _row(keyword, vote["category"], vote["vote"] / total, source)
+        elif votes:
+            filed = {vote["category"] for vote in votes if vote["filed"]}
+            for category, share in (_agreed(votes) or {OTHER: 1.0}).items():
+                yield _row(keyword, category, share, "breadcrumbs" if category in filed else "classifier")
         else:
             unplaced.append(keyword)
     answers = categorize([[(keyword, 1.0)] for keyword in unplaced], assets)
     for keyword, answer in zip(unplaced, answers, strict=True):
         for category, share in (_shares(answer) or {OTHER: 1.0}).items():
             yield _row(keyword, category, share, "classifier")
+
+
+def _agreed(votes: Sequence[Row]) -> dict[str, float]:
+    """Shares of the top-level categories that enough pages agree on. A small share goes to its top category."""
+    total = sum(vote["vote"] for vote in votes)
+    tops: Counter[str] = Counter()
+    kept: Counter[str] = Counter()
+    for vote in votes:
+        top = lineage(vote["category"])[0]
+        tops[top] += vote["vote"]
+        kept[vote["category"] if vote["vote"] / total >= LEAST_SHARE else top] += vote["vote"]
+    shares = {name: vote / total for name, vote in kept.items() if tops[lineage(name)[0]] / total >= AGREED}
+    return {name: share for name, share in shares.items() if share >= 0.01}  # a smaller one could round to 0
 
 
 def _shares(answer: Categories) -> dict[str, float]:

@@ -13,9 +13,11 @@ from weblode.language.script import simplified
 
 TAXONOMY = "lists/taxonomy.txt"
 OTHER = "其他"
+HEADER_WITHIN = 10  # lines
 DEEPEST = 20  # levels; every ancestor of a category is stored and reported, so cost grows with the square
 
-_HEADINGS = {"category", "分类", "类别", "类目"}  # of a spreadsheet's first column
+_CATEGORY_HEADING = re.compile("category|分类|类别|类目")
+_KEYWORD_HEADING = re.compile(r"(keywords?|关键[词字])\d*")
 _LEVEL = re.compile(r"[/>›»\\]")
 _CATEGORY_END = re.compile(r"[:=,;\t]")
 _LIST_MARK = re.compile(r"[,;、|\t]")
@@ -86,11 +88,7 @@ def shipped_taxonomy() -> Taxonomy:
 def edited(base: Taxonomy, data: bytes) -> Taxonomy:
     """`base` with a file's lines applied: first its removals, then its categories."""
     entries, removed = [], []
-    for number, line in enumerate(unicodedata.normalize("NFKC", decode(data)).splitlines(), start=1):
-        line = line.replace('"', "").strip()
-        if not line.strip(",; \t") or line.startswith("#"):
-            continue
-        where = f"{TAXONOMY}, line {number}"
+    for where, line in _lines(data):
         head, *rest = _CATEGORY_END.split(line, maxsplit=1)
         category = _category(head.removeprefix("-"), where, alone=not rest)
         keywords = _keywords(rest[0]) if rest else []
@@ -98,9 +96,29 @@ def edited(base: Taxonomy, data: bytes) -> Taxonomy:
             if keywords or (category != "*" and category not in base.categories):
                 raise WeblodeError(f"{where} starts with `-`, so it must name only a category to remove, as `-体育`.")
             removed.append(category)
-        elif category.casefold() not in _HEADINGS:
+        else:
             entries.append((category, keywords))
     return base.without(base.categories if "*" in removed else removed).under(Taxonomy.of(entries))
+
+
+def _lines(data: bytes) -> list[tuple[str, str]]:
+    """The lines that say something, each with where it is. A spreadsheet's header and all above it do not."""
+    lines: list[tuple[str, str]] = []
+    text = re.sub('["\0]', "", unicodedata.normalize("NFKC", decode(data)))
+    for number, line in enumerate(map(str.strip, text.splitlines()), start=1):
+        if not line.strip(",; \t") or line.startswith(("#", "```")):
+            continue
+        where = f"{TAXONOMY}, line {number}"
+        cells = [key_of(cell) for cell in _LIST_MARK.split(line) if cell.strip()]
+        if number > HEADER_WITHIN or not (
+            any(map(_CATEGORY_HEADING.fullmatch, cells)) and any(map(_KEYWORD_HEADING.fullmatch, cells))
+        ):
+            lines.append((where, line))
+        elif all(map(_KEYWORD_HEADING.fullmatch, cells[1:])):
+            lines.clear()
+        else:
+            raise WeblodeError(f"{where} is a header of other columns. Put the category first, then only keywords.")
+    return lines
 
 
 def _category(text: str, where: str, alone: bool) -> str:
