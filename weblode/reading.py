@@ -1,6 +1,7 @@
 """The fields of `weblode inspect`, computed by the calls that the pipelines make."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from datetime import date
 from functools import cached_property
 from itertools import islice
 from typing import Any
@@ -70,8 +71,9 @@ class _Models:
     def entities(self) -> list[list[Row]]:
         from weblode.language.entities.find import find_entities
 
-        texts, published = [row["text"] or "" for row in self.rows], [row["published"] for row in self.rows]
-        return [[entity._asdict() for entity in found] for found in find_entities(texts, self.assets, published)]
+        texts = [row["text"] or "" for row in self.rows]
+        days = [date.fromisoformat(row["published"][:10]) if row["published"] else None for row in self.rows]
+        return [[entity._asdict() for entity in found] for found in find_entities(texts, self.assets, days)]
 
     def polarity(self) -> list[str | None]:
         from weblode.language.opinion import polarities

@@ -1,9 +1,11 @@
 """What a page declares about itself in <title> and <meta>."""
 
 import re
+from itertools import islice
 
 import turbohtml
 
+_MOST_DECLARATIONS = 1000
 _LONGEST_VALUE = 2000
 _LONGEST_KEYWORD = 60
 _KEYWORD_MARKS = re.compile(r"[,，、;；|｜\n\t]+|(?<![\dA-Za-z])[/_]|[/_](?![\dA-Za-z])")
@@ -14,7 +16,7 @@ _KEYWORD_SPACES = re.compile(r"(?<=[^\x00-\u024f]) +| +(?=[^\x00-\u024f])")
 def declarations(tree: turbohtml.Document) -> dict[str, str]:
     """The first value of each <meta> by its name in lower case, and the <title> as "<title>"."""
     found: dict[str, str] = {}
-    for element in tree.iter_elements(("meta", "title")):
+    for element in islice(tree.iter_elements(("meta", "title")), _MOST_DECLARATIONS):
         if element.tag == "title":
             name, value = "<title>", " ".join(element.text[:_LONGEST_VALUE].split())
         else:

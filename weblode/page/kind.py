@@ -17,7 +17,8 @@ Kind = Literal["article", "list", "other"]
 KIND_FILE = "models/page-kind.npy"
 _FRONT_PAGE = re.compile(r"https?://[^/?#]+/?(?:(?:index|default|home)\.\w+)?(?:#.*)?", re.IGNORECASE)
 _NO_ARTICLE_TITLE = re.compile(
-    r"(?:error|http)?\W*[45]0\d\W*(?:error|错误|页面?|(?:page )?not found|forbidden|bad .*|service .*|internal .*)?|(?:page )?not found|error|forbidden|access denied"
+    r"(?:error|http)?\W*[45]0\d\W*(?:error|错误|页面?|(?:page )?not found|forbidden|(?:bad|service|internal) .*)?"
+    r"|(?:page )?not found|error|forbidden|access denied"
     r"|just a moment\W*|attention required\W*|(?:log|sign) ?(?:in|on|up)(?: to .*)?|redirecting\W*|index of /.*"
     r"|.{0,12}(?:页面|网页|頁面|網頁|文章|内容|文件).{0,6}(?:不存在|[未没]找到|找不到|删除|不见|丢失|无法访问).{0,8}"
     r"|.{0,4}(?:找不到|无法找到|没有找到).{0,6}(?:页|頁|文件).{0,3}|出错[了啦]\W*|(?:系统|错误|温馨)?提示(?:信息)?|错误(?:页面?)?"

@@ -11,6 +11,9 @@ Integers = NDArray[np.intp]
 Numbers = NDArray[np.float64]
 Mask = NDArray[np.bool_]
 
+MOST_LINES = 50_000  # whatever follows is read as part of the last line
+_LONGEST_LINK = 500  # characters; a longer one is an article behind an unclosed <a>
+
 _CHARACTERS = {
     "blank": " \t\n\r\f\v\xa0\u3000\u2002\u2003\u2009\u200b\u200c\u200d\ufeff",
     "latin": "abcdefghijklmnopqrstuvwxyz",
@@ -22,7 +25,7 @@ _CHARACTERS = {
     "colon": ":：",
     "quote": '“”"「」『』《》',
     "bracket": "()（）[]【】",
-    "divider": "|｜>»›/\\_-·",
+    "divider": "|｜>＞→»›/\\_-·",
     "sign": "©@…",
 }
 CLASSES = {name: number for number, name in enumerate((*_CHARACTERS, "han", "other"))}
@@ -45,8 +48,8 @@ class Lines:
         visible = (classes != CLASSES["blank"]).nonzero()[0]
         breaks = visible.searchsorted((codes == ord("\n")).nonzero()[0])
         edges = np.concatenate(([0], breaks, [len(visible)]))
-        is_shown = edges[1:] > edges[:-1]
-        self.offset, after = edges[:-1][is_shown], edges[1:][is_shown]
+        self.offset = edges[:-1][edges[1:] > edges[:-1]][:MOST_LINES]
+        after = np.append(self.offset, len(visible))[1:]
         self.slots = hashed(codes.take(visible))  # one for each visible character; a line's begin at its offset
         self.length = after - self.offset
         self.count = len(self.length)
@@ -59,6 +62,8 @@ class Lines:
         self._span_start = np.fromiter(starts, np.intp, len(starts))
         self._span_end = np.fromiter(ends, np.intp, len(ends))
         self.span_label = np.frombuffer("".join(labels).encode(), np.uint8).astype(np.intp)
+        is_unclosed = (self.span_label == LABELS["link"]) & (self._span_end - self._span_start > _LONGEST_LINK)
+        self.span_label[is_unclosed] = LABELS["box"]
         # The lines that a span touches, up to but not including `span_past`.
         self.span_first = self._end.searchsorted(self._span_start, "right")
         self.span_past = self._start.searchsorted(self._span_end)

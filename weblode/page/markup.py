@@ -1,11 +1,13 @@
 """Bytes to a tree, within limits that keep a hostile page cheap."""
 
+from typing import cast
+
 import numpy as np
 import turbohtml
 from resiliparse.parse.encoding import detect_encoding
 
 MOST_BYTES = 8 * 2**20  # the largest of 991 real pages has 1.3 MB
-MOST_TAGS_AND_LINES = 150_000
+MOST_ELEMENTS = 150_000  # the busiest of them has 22,000 tags
 # With fewer bytes than this beyond ASCII, statistics tell less than the declared charset, wrong as that often is.
 FEWEST_BYTES_TO_DETECT = 64
 _NEVER_TEXT = "select,textarea,svg,iframe,button,object,video,audio,canvas,noframes,noembed,rt,rp,pre script,pre style"
@@ -22,16 +24,21 @@ class PageRejected(Exception):
 def parse(body: bytes) -> turbohtml.Document:
     if len(body) > MOST_BYTES:
         raise PageRejected("too_large")
-    if len(body) > MOST_TAGS_AND_LINES and body.count(b"<") + body.count(b"\n") > MOST_TAGS_AND_LINES:
+    codes = np.frombuffer(body, np.uint8)
+    if np.count_nonzero(codes == ord("<")) > MOST_ELEMENTS:
         raise PageRejected("too_complex")
-    is_declaration_best = np.count_nonzero(np.frombuffer(body, np.uint8) > 127) < FEWEST_BYTES_TO_DETECT
+    is_declaration_best = np.count_nonzero(codes > 127) < FEWEST_BYTES_TO_DETECT
     markup = body.decode(detect_encoding(body, max_len=0, from_html_meta=is_declaration_best), "replace")
     markup = markup.removeprefix("\ufeff")
     if not markup or markup.isspace():
         raise PageRejected("empty")
     if _is_binary(markup[:1024]):
         raise PageRejected("binary")
-    return turbohtml.parse(markup, positions=False).remove(_NEVER_TEXT)
+    tree = turbohtml.parse(markup, positions=False)
+    # Unclosed formatting tags are copied into each later paragraph, so a few tags can make millions of elements.
+    if cast(float, tree.xpath("count(//*)")) > MOST_ELEMENTS:
+        raise PageRejected("too_complex")
+    return tree.remove(_NEVER_TEXT)
 
 
 def _is_binary(opening: str) -> bool:

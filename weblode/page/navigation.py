@@ -5,18 +5,17 @@ import re
 import turbohtml
 from ada_url import join_url
 
-from weblode.page.lines import Lines
+from weblode.page.lines import CLASSES, Lines
 from weblode.urls import LONGEST_URL, canonical
 
 MOST_LINKS = 10_000
-_ARROW = re.compile(r"\s*(?:-*>+|[＞»›→〉》]+)\s*|\s+/\s+")
+_ARROW = re.compile(r"-*>+|[＞»›→]+|\s/\s")
 _ANY_STEP = re.compile(r"\s*(?:-*>+|[＞»›→〉》/|\\·]+|\s-+\s)\s*|(?<=[^\x00-\x7f])[\s-]+")
 _LEAD_IN = re.compile(r"^.{0,8}(?:位置|所在|导航|導覽|are here)\s*是?[:：]?\s*", re.IGNORECASE)
-_NO_CHANNEL = re.compile(
-    r".*(?:首页|首頁|主页|主頁|正文|详情|详细|内容页?|內文|列表)|home(?: ?page)?|\W*", re.IGNORECASE
-)
+_HOME = re.compile(r".*(?:首\s?[页頁]|主页|主頁|导航)|home(?: ?page)?", re.IGNORECASE)
+_LAST_STEP = re.compile(r".{0,4}(?:正文|详情|详细|内容页?|內文|列表)")
+_CHANNEL = re.compile(r"\w[\w &·、-]{1,23}")
 _LONGEST_TRAIL = 150
-_LONGEST_CHANNEL = 24
 _MOST_STEPS = 8
 
 
@@ -42,31 +41,34 @@ def _resolved(base: str, target: str) -> str | None:
 
 
 def breadcrumbs_of(lines: Lines, before: int, title: str, site_names: tuple[str, ...]) -> tuple[str, ...]:
-    """The channels in the last trail above the line `before`: one marked as a trail, or links joined by arrows."""
-    marked = lines.inside("crumb")[:before]
-    may_be_trail = marked | ((lines.link_share[:before] > 0) & (lines.link_share[:before] < 1))
-    trails: list[list[str]] = []
-    previous = -2
-    for number in (may_be_trail & (lines.length[:before] < _LONGEST_TRAIL)).nonzero()[0].tolist():
-        string = lines.string(number)
-        if marked[number]:
-            if number != previous + 1:
-                trails.append([])
-            trails[-1] += _ANY_STEP.split(_LEAD_IN.sub("", string))
-            previous = number
-        elif (">" in string or not string.isascii()) and _ARROW.search(string):
-            steps = [step for step in _ARROW.split(_LEAD_IN.sub("", string)) if step]
-            if len(steps) > 2 or (len(steps) == 2 and any(map(_NO_CHANNEL.fullmatch, steps))):
-                trails.append(steps)
-    for steps in reversed(trails):
+    """The channels in the last trail above the line `before`."""
+    for steps in reversed(_trails(lines, before)):
+        steps = [step for step in steps if step]
+        end = next((number for number, step in enumerate(steps) if _LAST_STEP.fullmatch(step)), len(steps))
+        is_site_first = bool(steps) and any(name.startswith(steps[0]) for name in site_names)
         channels = [
             step
-            for step in steps
-            if 1 < len(step) <= _LONGEST_CHANNEL
-            and not _NO_CHANNEL.fullmatch(step)
-            and step not in site_names
-            and not (len(step) > 5 and step[:6] in title)
+            for step in steps[is_site_first:end]
+            if _CHANNEL.fullmatch(step) and not _HOME.fullmatch(step) and not (len(step) > 5 and step[:6] in title)
         ]
-        if channels and 1 < sum(map(bool, steps)) <= _MOST_STEPS:
+        if channels and min(end + 1, len(steps)) in range(2, _MOST_STEPS + 1):
             return tuple(dict.fromkeys(channels))
     return ()
+
+
+def _trails(lines: Lines, before: int) -> list[list[str]]:
+    """The steps of each run of lines that is marked as a trail, and of each line of links joined by arrows."""
+    marked = lines.inside("crumb")[:before]
+    has_arrows = (lines.link_share[:before] > 0) & (lines.class_counts[CLASSES["divider"], :before] > 0)
+    trails: list[list[str]] = []
+    for number in ((marked | has_arrows) & (lines.length[:before] < _LONGEST_TRAIL)).nonzero()[0].tolist():
+        string = lines.string(number)
+        if marked[number]:
+            if not trails or not number or not marked[number - 1]:
+                trails.append([])
+            trails[-1] += _ANY_STEP.split(_LEAD_IN.sub("", string))
+        elif _ARROW.search(string):
+            steps = [step.strip() for step in _ARROW.split(_LEAD_IN.sub("", string))]
+            if len(steps) > 2 or _HOME.fullmatch(steps[0]) or _LAST_STEP.fullmatch(steps[-1]):
+                trails.append(steps)
+    return trails

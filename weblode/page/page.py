@@ -18,12 +18,21 @@ __all__ = ["Page", "PageRejected"]
 
 _LONGEST_EMPHASIS = 60
 _LONGEST_BLURB = 300
+_TOP_LINES = 100  # where a list page's trail can be
 
 
 class Page:
     """Only the constructor raises PageRejected; every property then has a value, if an empty one."""
 
-    def __init__(self, body: bytes, url: str = "", captured_at: datetime | None = None) -> None:
+    def __init__(
+        self,
+        body: bytes,
+        url: str = "",
+        captured_at: datetime | None = None,
+        *,
+        model: main_text.MainTextModel | None = None,
+    ) -> None:
+        self._model = model  # in place of the shipped one, for cross-validation
         self.url = url
         self.captured_at = captured_at and captured_at.replace(tzinfo=captured_at.tzinfo or UTC)
         self._tree = markup.parse(body)
@@ -72,7 +81,7 @@ class Page:
 
     @cached_property
     def breadcrumbs(self) -> tuple[str, ...]:
-        before = int(self._content.argmax()) + 1 if self.kind == "article" and self.text else self._lines.count
+        before = int(self._content.argmax()) + 1 if self.kind == "article" and self.text else _TOP_LINES
         return navigation.breadcrumbs_of(self._lines, before, self.title, self.site_names)
 
     @cached_property
@@ -88,7 +97,7 @@ class Page:
             text="\n".join(dict.fromkeys(self._lines.strings(chosen))) if is_list else self.text,
             is_list=is_list,
             headings=tuple(self._lines.strings(chosen & (lines.inside("heading") | lines.inside("h1")))),
-            emphasis=tuple(run for run in emphasis if len(run) <= _LONGEST_EMPHASIS),
+            emphasis=tuple(run for run in emphasis if 1 < len(run) <= _LONGEST_EMPHASIS),
             meta_keywords=self.meta_keywords,
             breadcrumbs=self.breadcrumbs,
             site_names=self.site_names,
@@ -125,7 +134,7 @@ class Page:
     def _chances(self) -> Numbers:
         if self._lines.is_bare():
             return np.ones(self._lines.count)
-        return main_text.shipped_model().chances(self.layout)
+        return (self._model or main_text.shipped_model()).chances(self.layout)
 
     @cached_property
     def _content(self) -> Mask:

@@ -29,7 +29,7 @@ def headline_line(lines: Lines, declared: dict[str, str], stated: str) -> int | 
     """The line that shows the declared title, or else the page's only first-level heading."""
     titles = _declared_titles(declared)
     packed_titles = [_packed(title) for title in titles]
-    is_h1 = lines.inside("h1")
+    is_h1, is_heading = lines.inside("h1"), _is_heading(lines)
     is_short = is_h1 | (lines.length == len("".join(stated.split())))  # runs at the end of a line reach past it
     is_like_title = (lines.shared_with("".join(titles)) >= 0.5 * (lines.length - 3 * is_short)) & (
         lines.length <= _LONGEST_HEADLINE
@@ -41,7 +41,7 @@ def headline_line(lines: Lines, declared: dict[str, str], stated: str) -> int | 
         opens_title = any(title.startswith(packed) for title in packed_titles)
         is_site = not opens_title and len(packed) < 0.6 * len(stated)
         if packed and not is_site and any(packed in title for title in packed_titles):
-            prominence = 1 + is_h1[number] + 0.5 * _is_heading(lines)[number] - 0.4 * lines.link_share[number]
+            prominence = 1 + is_h1[number] + 0.5 * is_heading[number] - 0.4 * lines.link_share[number]
             scores[number] = len(packed) * prominence * (1 + opens_title)
     if scores:
         return max(scores, key=scores.__getitem__)
@@ -51,13 +51,13 @@ def headline_line(lines: Lines, declared: dict[str, str], stated: str) -> int | 
 
 def article_title(lines: Lines, declared: dict[str, str], stated: str, headline: int | None, content: Mask) -> str:
     if headline is not None:
-        shown = " ".join(lines.string(headline).split())
+        shown = " ".join(lines.string(headline).split()).lstrip("》>»•·■●◆ ") or stated
         has_suffix = shown in _declared_titles(declared) and not _is_heading(lines)[headline]
         has_byline = stated and shown.startswith(stated) and _CLOCK.search(shown, len(stated))
         return stated if has_suffix or has_byline else shown
     if (not stated or _SITE_ENDING.search(stated)) and content.any():
         start = int(content.argmax())
-        headings = _is_heading(lines) & (lines.link_share < 0.5) & (lines.length > 5)
+        headings = (_is_heading(lines) | (lines.bold_share > 0.9)) & (lines.link_share < 0.5) & (lines.length > 5)
         for number in range(start, max(start - _HEADLINE_REACH, -1), -1):
             if headings[number] and lines.length[number] <= _LONGEST_HEADLINE:
                 return " ".join(lines.string(number).split())
@@ -66,10 +66,13 @@ def article_title(lines: Lines, declared: dict[str, str], stated: str, headline:
 
 def site_names(declared: dict[str, str], title: str) -> tuple[str, ...]:
     """The declared names, and the parts of <title> beside the headline that are last or end as sites' names do."""
-    names = [declared[key] for key in _SITE_DECLARATIONS if key in declared]
-    parts = _parts(declared.get("<title>", ""))
+    names = [name for key in _SITE_DECLARATIONS if key in declared for name in _parts(declared[key])]
+    whole = declared.get("<title>", "")
+    parts = _parts(whole)
+    if title and whole.startswith(title) and whole[len(title) : len(title) + 1] == "-":
+        parts = [title, *_parts(whole[len(title) + 1 :])]
     names += [
-        part
+        part.partition("——")[0]  # a slogan follows the dash
         for part in parts
         if (part not in title and title not in part and part == parts[-1])
         or (len(part) <= 8 and _SITE_ENDING.search(part) and (part not in title or len(parts) > 1))

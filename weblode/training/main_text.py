@@ -30,9 +30,8 @@ EPOCHS = 14
 PENALTY = 0.08
 MEMBERS = 2
 WORDING_FOLDS = 4
-WORDING_FREEDOM = 1.0
-RATE = 0.005
-SITE_POWER = 0.5
+WORDING_FREEDOM = 1.0  # the inverse of the penalty on its weights
+LEARNING_RATE = 0.005
 _GRAM = 4
 _SHORT_LINE = 12
 # Lines that are all link are most of a page and rarely in doubt, so a sample of them stands for the rest.
@@ -109,7 +108,12 @@ def _fit_network(examples: Sequence[Example], rows: Matrix) -> tuple[Matrix, Mat
     hidden, output, bias = [], [], 0.0
     for seed in range(MEMBERS):
         network = MLPClassifier(
-            (UNITS,), alpha=PENALTY, batch_size=512, learning_rate_init=RATE, max_iter=EPOCHS, random_state=seed
+            (UNITS,),
+            alpha=PENALTY,
+            batch_size=512,
+            learning_rate_init=LEARNING_RATE,
+            max_iter=EPOCHS,
+            random_state=seed,
         )
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # stopping early is meant
             network.fit(rows[kept] - mean, targets[kept], sample_weight=weights[kept])
@@ -122,7 +126,7 @@ def _fit_network(examples: Sequence[Example], rows: Matrix) -> tuple[Matrix, Mat
 def _targets(examples: Sequence[Example]) -> tuple[Numbers, Numbers]:
     """Each line's label and weight. A site with many pages counts for less than as many sites would."""
     pages = Counter(each.site for each in examples)
-    weights = np.concatenate([each.weights / pages[each.site] ** SITE_POWER for each in examples])
+    weights = np.concatenate([each.weights / np.sqrt(pages[each.site]) for each in examples])
     return np.concatenate([each.is_content for each in examples]), weights / weights[weights > 0].mean()
 
 
