@@ -1,0 +1,1 @@
+"""Articles and their stories as functions of DataFrames, for any pipeline."""

@@ -1,0 +1,68 @@
+"""Which articles are copies of which: fingerprints choose the pairs, and LCS decides."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pyarrow as pa
+from pyspark.sql import DataFrame, Window
+from pyspark.sql import functions as F
+
+from weblode.reprints.candidates import PARTNERS, shared_counts
+from weblode.reprints.comparing import Link
+from weblode.reprints.linking import compare_pairs, find_links
+from weblode.reprints.symbols import LONGEST, fingerprints, folded, symbols
+
+DRIVER_PAGES = 5000  # up to here, starting Spark's tasks takes longer than the work
+_PARTITION_PAGES = 20_000  # at about 70 fingerprints each, 25 MB of arrays
+_LINK = "shorter long, longer long, kind string, resemblance double, start long, end long"
+
+Batches = Iterator[pa.RecordBatch]
+
+
+def links_between(pages: DataFrame, count: int) -> list[Link]:
+    """`pages` has `count` rows of (key, site, title, text), and is read three times."""
+    articles = pages.select("key", "site", "title", F.left("text", F.lit(LONGEST)).alias("text"))
+    if count <= DRIVER_PAGES:
+        return find_links(list(_rows(articles.toArrow())))
+    cores = pages.sparkSession.sparkContext.defaultParallelism
+    partitions = cores * (1 + count // (cores * _PARTITION_PAGES))
+    best_first = Window.partitionBy("key").orderBy(F.desc("shared"), "other_key")
+    pairs = (
+        articles.select("key", "text")
+        .mapInArrow(_fingerprint, "fingerprint long, key long")
+        .repartition(partitions, "fingerprint")
+        .mapInArrow(_pair, "key long, other_key long, shared long")
+        .groupBy("key", "other_key")
+        .agg(F.sum("shared").alias("shared"))
+        .withColumn("rank", F.row_number().over(best_first))
+        .where(F.col("rank") <= PARTNERS)
+    )
+    others = articles.toDF(*(f"other_{name}" for name in articles.columns))
+    # A page's pairs come together, so that it is prepared once; the pages of one huge story are spread evenly.
+    texts = pairs.join(others, "other_key").join(articles.hint("merge"), "key")
+    links = texts.select(*articles.columns, *others.columns).mapInArrow(_compare, _LINK)
+    return [Link(*row) for row in _rows(links.toArrow())]
+
+
+def _rows(table: pa.Table | pa.RecordBatch) -> Iterator[tuple]:
+    for start in range(0, len(table), 1000):
+        yield from zip(*(column.to_pylist() for column in table.slice(start, 1000).columns), strict=True)
+
+
+def _fingerprint(batches: Batches) -> Batches:
+    for batch in filter(len, batches):
+        found = [fingerprints(symbols(folded(text))) for _, text in _rows(batch)]
+        keys = np.repeat(batch["key"].to_numpy(), [len(prints) for prints in found])
+        yield pa.record_batch({"fingerprint": np.concatenate(found), "key": keys})
+
+
+def _pair(batches: Batches) -> Batches:
+    if held := list(batches):
+        columns = (column.to_numpy() for column in pa.Table.from_batches(held).columns)
+        yield from pa.table(list(shared_counts(*columns)), ["key", "other_key", "shared"]).to_batches(100_000)
+
+
+def _compare(batches: Batches) -> Batches:
+    for batch in batches:
+        if links := list(compare_pairs((row[:4], row[4:]) for row in _rows(batch))):
+            yield pa.record_batch(list(map(list, zip(*links, strict=True))), list(Link._fields))

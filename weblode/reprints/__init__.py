@@ -1,0 +1,1 @@
+"""Site templates, and which articles are copies of one story."""
