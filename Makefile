@@ -6,6 +6,7 @@ PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
 install: .venv/installed
 	@$(BIN)/python -m weblode.launch.java
+	@$(BIN)/python -m spark_jobs.entry.class_archive
 
 demo: install
 	@$(BIN)/weblode demo

@@ -12,7 +12,7 @@ from weblode_airflow.schedule import daily
 from weblode_airflow.sensors import WaitForLogs, in_turn
 from weblode_airflow.stages import stage
 
-with DAG("interests", doc_md=__doc__, **daily()):
+with DAG("interests", doc_md=__doc__, **daily()) as dag:
     stages = [
         stage("visits"),
         stage("crawl"),

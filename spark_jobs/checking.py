@@ -2,6 +2,7 @@
 
 from pyspark.sql import SparkSession
 
+from spark_jobs.session import tune
 from weblode.catalog.declarations import Table
 from weblode.checks.findings import Finding
 from weblode.runs.plan import Plan
@@ -10,5 +11,6 @@ from weblode.runs.plan import Plan
 def check_on_spark(spark: SparkSession, plan: Plan, table: Table) -> list[Finding]:
     from weblode.checks.suites import suite_file, validate  # Great Expectations takes seconds to import
 
+    tune(spark, plan.settings, [plan.folder / table.name])
     written = spark.read.schema(table.spark_schema).parquet(str(plan.folder / table.name))
     return validate(written, table, suite_file(plan.home, table), on_spark=True)

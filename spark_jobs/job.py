@@ -58,7 +58,4 @@ class Job:
         return self.spark.sparkContext.broadcast(Assets.from_home(self.home.path))
 
     def _read(self, name: str, paths: list[Path]) -> DataFrame:
-        schema = TABLES[name].spark_schema
-        if not paths:
-            return self.spark.createDataFrame([], schema)
-        return self.spark.read.schema(schema).parquet(*map(str, paths))
+        return self.spark.read.schema(TABLES[name].spark_schema).parquet(*map(str, paths))

@@ -1,4 +1,4 @@
-"""A Spark session for a process that spark-submit did not start."""
+"""Starting a Spark session without spark-submit, and tuning one for a stage."""
 
 import os
 from collections.abc import Iterable
@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pyspark.sql import SparkSession
 
-from weblode.launch.spark import spark_environment, spark_properties
+from weblode.launch.spark import spark_environment, spark_properties, stage_properties
 from weblode.settings import Settings
 
 
@@ -14,3 +14,8 @@ def start_session(name: str, settings: Settings, inputs: Iterable[Path] = ()) ->
     os.environ.update(spark_environment(settings))
     builder = SparkSession.builder.appName(name).master(settings.spark.master)
     return builder.config(map=dict(spark_properties(settings, inputs))).getOrCreate()
+
+
+def tune(spark: SparkSession, settings: Settings, inputs: Iterable[Path]) -> None:
+    for name, value in stage_properties(settings, inputs).items():
+        spark.conf.set(name, value)

@@ -10,11 +10,13 @@ from pyspark.sql import SparkSession
 from pyspark.sql import functions as F
 
 from spark_jobs.job import Job, Result
+from spark_jobs.session import tune
 from weblode.runs.counts import REJECTS, Counts
 from weblode.runs.plan import Plan
 
 
 def write_stage(spark: SparkSession, plan: Plan) -> Counts:
+    tune(spark, plan.settings, plan.input_paths)
     try:
         result: Result = import_module(plan.stage.job).run(Job(spark, plan))
         for table in plan.stage.writes:

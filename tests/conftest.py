@@ -28,9 +28,11 @@ def home(tmp_path, monkeypatch):
 
 @pytest.fixture(scope="session")
 def spark():
-    from spark_jobs.session import start_session
+    from spark_jobs.session import start_session, tune
     from weblode.settings import Settings
 
-    session = start_session("tests", Settings.model_validate({"spark": {"master": "local[2]"}}))
+    two_cores = Settings.model_validate({"spark": {"master": "local[2]"}})
+    session = start_session("tests", two_cores)
+    tune(session, two_cores, inputs=[])
     yield session
     session.stop()

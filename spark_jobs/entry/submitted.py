@@ -1,5 +1,8 @@
 """What spark-submit runs for an Airflow task: `write PLAN`, or `check PLAN TABLE`."""
 
+import spark_jobs.entry.installed  # noqa: F401
+
+# isort: split
 import sys
 from pathlib import Path
 

@@ -1,21 +1,24 @@
-"""How Spark is started: the same for the command, Airflow and the tests."""
+"""How Spark is started and tuned: the same for the command, Airflow and the tests."""
 
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from importlib.metadata import version
 from pathlib import Path
 
 from weblode.launch.java import find_java
 from weblode.settings import Settings
 
-# Under this much input a run's time is mostly the JVM's start-up and compilation, not the work.
-SMALL_INPUT_BYTES = 30_000_000
+# Under this much input, compiling and adapting a query takes longer than running it.
+SMALL_INPUT_BYTES = 5_000_000
 LOG_CONFIG = Path(__file__).with_name("log4j2.properties")
+# Spark's classes, ready to map: it halves the JVM's start. `make install` writes it, and Java ignores a stale one.
+CLASS_ARCHIVE = Path(sys.prefix) / f"spark-{version('pyspark')}-classes.jsa"
 
 
 def spark_properties(settings: Settings, inputs: Iterable[Path] = ()) -> dict[str, str]:
-    """`inputs` are the files and folders that the run is expected to read."""
-    java_options = [f"-Dlog4j2.configurationFile={LOG_CONFIG.as_uri()}"]
+    """Those that are fixed when Spark starts. `inputs` are the files and folders that it is expected to read."""
+    java_options = [f"-Dlog4j2.configurationFile={LOG_CONFIG.as_uri()}", "-XX:MetaspaceSize=256m"]
     properties: dict[str, object] = {
         "spark.driver.memory": settings.spark.driver_memory,
         "spark.ui.enabled": False,
@@ -26,19 +29,36 @@ def spark_properties(settings: Settings, inputs: Iterable[Path] = ()) -> dict[st
         "spark.sql.parquet.outputTimestampType": "TIMESTAMP_MICROS",
         "spark.sql.parquet.compression.codec": "zstd",
         "spark.sql.execution.arrow.pyspark.enabled": True,
+        "spark.sql.artifact.isolation.enabled": False,
+        "spark.python.sql.dataFrameDebugging.enabled": False,  # it walks the stack at every column expression
         "spark.executorEnv.OMP_NUM_THREADS": 1,  # Spark already runs a task on every core
     }
-    if settings.spark.master.startswith("local"):
-        properties |= {"spark.driver.host": "127.0.0.1", "spark.driver.bindAddress": "127.0.0.1"}
-        if _size(inputs) < SMALL_INPUT_BYTES:
-            java_options += ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"]
-            properties |= {"spark.sql.shuffle.partitions": 2, "spark.sql.codegen.wholeStage": False}
-        else:
-            java_options += ["-XX:+UseParallelGC"]
-            properties |= {"spark.sql.shuffle.partitions": 8 * (os.cpu_count() or 1)}
+    if _is_local(settings):
+        properties |= {
+            "spark.driver.host": "127.0.0.1",
+            "spark.driver.bindAddress": "127.0.0.1",
+            "spark.python.daemon.module": "spark_jobs.entry.daemon",
+        }
+        if CLASS_ARCHIVE.exists():
+            java_options += [f'"-XX:SharedArchiveFile={CLASS_ARCHIVE}"', "-Xlog:cds*=off"]
+        quick_start = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmn192m"]
+        java_options += quick_start if _is_small(inputs) else ["-XX:+UseParallelGC"]
     properties["spark.driver.extraJavaOptions"] = " ".join(java_options)
-    properties |= settings.spark.conf
-    return {name: str(value).lower() if isinstance(value, bool) else str(value) for name, value in properties.items()}
+    return _as_text(properties | settings.spark.conf)
+
+
+def stage_properties(settings: Settings, inputs: Iterable[Path]) -> dict[str, str]:
+    """Those that can change within a session, chosen for one stage by the size of what it reads."""
+    if not _is_local(settings):
+        return {}
+    small = _is_small(inputs)
+    properties = {
+        "spark.sql.shuffle.partitions": 2 if small else 8 * (os.cpu_count() or 1),
+        "spark.sql.adaptive.enabled": not small,
+        "spark.sql.codegen.wholeStage": not small,
+        "spark.sql.codegen.factoryMode": "NO_CODEGEN" if small else "FALLBACK",
+    }
+    return _as_text({name: value for name, value in properties.items() if name not in settings.spark.conf})
 
 
 def spark_environment(settings: Settings) -> dict[str, str]:
@@ -49,13 +69,20 @@ def spark_environment(settings: Settings) -> dict[str, str]:
         "PYSPARK_PYTHON": os.environ.get("PYSPARK_PYTHON", sys.executable),
         "PYSPARK_DRIVER_PYTHON": sys.executable,
         "JAVA_HOME": str(find_java()),
-        "GX_ANALYTICS_ENABLED": "false",
     }
-    if settings.spark.master.startswith("local"):
-        environment["SPARK_LOCAL_IP"] = "127.0.0.1"
+    if settings.spark.master.startswith("local"):  # local-cluster too
+        environment |= {"SPARK_LOCAL_IP": "127.0.0.1", "PYSPARK_PYTHON": sys.executable}
     return environment
 
 
-def _size(paths: Iterable[Path]) -> int:
+def _is_local(settings: Settings) -> bool:
+    return settings.spark.master.partition("[")[0] == "local"
+
+
+def _is_small(paths: Iterable[Path]) -> bool:
     files = (file for path in paths for file in (path.iterdir() if path.is_dir() else [path]))
-    return sum(file.stat().st_size for file in files if file.is_file())
+    return sum(file.stat().st_size for file in files if file.is_file()) < SMALL_INPUT_BYTES
+
+
+def _as_text(properties: Mapping[str, object]) -> dict[str, str]:
+    return {name: str(value).lower() if isinstance(value, bool) else str(value) for name, value in properties.items()}

@@ -56,8 +56,12 @@ class Plan(BaseModel, frozen=True):
 
     @property
     def input_paths(self) -> list[Path]:
+        from weblode.archive.archive import Archive  # too slow an import for a DAG file
+
         partitions = [partition.path for days in self.inputs.values() for partition in days.values()]
-        return [*self.options.logs, *partitions]
+        logs = self.options.logs if self.stage.reads_logs else ()
+        index = Archive(Home(self.home).archive).index_files() if self.stage.crawls else ()
+        return [*logs, *index, *partitions]
 
     @property
     def folder(self) -> Path:

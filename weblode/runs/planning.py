@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pyarrow.dataset as ds
 
+from weblode.archive.archive import Archive
 from weblode.assets import Assets
 from weblode.catalog.declarations import Stage
 from weblode.catalog.tables import find_stages
@@ -72,6 +73,8 @@ def expected_inputs(ledger: Ledger, settings: Settings, pipeline: str, options: 
     for stage in find_stages(pipeline):
         if stage.reads_logs and not options.logs_named:
             paths += _arrived_logs(ledger.home, settings, options.first_day)
+        if stage.crawls:
+            paths += Archive(ledger.home.archive).index_files()
         for table in stage.writes:
             if published := ledger.published_runs(table.name):
                 paths.append(table_folder(ledger.home, table.name, *max(published.items())))

@@ -1,0 +1,13 @@
+"""The parent of a local Spark's Python workers."""
+
+import spark_jobs.entry.installed  # noqa: F401
+
+# isort: split
+import gc
+
+import pyspark.worker  # noqa: F401  # imported once here, not once in each worker
+from pyspark.daemon import manager
+
+if __name__ == "__main__":
+    gc.freeze()  # a worker collects garbage after every task
+    manager()
