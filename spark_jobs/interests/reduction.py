@@ -1,6 +1,7 @@
 """Each reader's interests, rolled up the taxonomy."""
 
 from collections.abc import Callable, Iterable, Iterator
+from typing import cast
 
 import pyarrow as pa
 from pyspark import Broadcast
@@ -71,7 +72,7 @@ def roll_up(interests: DataFrame, placed: DataFrame) -> DataFrame:
 def _map_rows(
     frame: DataFrame, function: Callable[[list[Row], Assets], Iterable[Row]], assets: Broadcast[Assets], columns: str
 ) -> DataFrame:
-    schema = to_arrow_schema(StructType.fromDDL(columns))
+    schema = to_arrow_schema(cast(StructType, StructType.fromDDL(columns)))
 
     def map_batches(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         for batch in batches:
