@@ -1,12 +1,14 @@
 """Opinion toward one entity, from the sentences that name it: a linear model over cues and character pairs."""
 
 import re
+import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from itertools import islice
 
 import numpy as np
+import rjieba
 
 from weblode.assets import Assets
 from weblode.language.model_files import array_file, stored_arrays
@@ -23,7 +25,8 @@ REACH = 80  # characters on either side of a mention
 MOST_MENTIONS = 12
 BATCH = 2000  # pairs
 BITS = 16
-PAIR_VALUE = 0.2  # beside a cue's 1
+PAIR_VALUE = 0.3  # beside a cue's 1
+TRAIT_VALUE = 0.5
 
 ZONES = ("clause", "after", "before", "quoted")
 # The sign of a section's cues toward an entity that stands before them, and toward one that stands after.
@@ -31,7 +34,7 @@ _SIGNS = {"praise": (1, 1), "good": (1, 1), "blame": (-1, -1), "bad": (-1, -1)}
 _SIGNS |= {"lauds": (0, 1), "attacks": (0, -1), "beats": (1, -1), "loses": (-1, 1)}
 STRENGTHS = ("strong", "mild", "denied")
 CUE_SHAPE = (2, len(STRENGTHS), len(ZONES))  # for and against
-CUE_COLUMNS = int(np.prod(CUE_SHAPE)) + 2  # and for each side, that nothing but quotations speaks for it
+CUE_COLUMNS = int(np.prod(CUE_SHAPE)) + 4  # and for each side, the two ways to lack a cue
 COLUMNS = CUE_COLUMNS + (1 << BITS)
 
 _PAUSE = re.compile(r"[，,；;：:]|但是?|然而")
@@ -89,22 +92,37 @@ def opinion_model(assets: Assets) -> Model:
 
 def features(pairs: Sequence[tuple[str, str]]) -> Features:
     cues, contexts = np.zeros((len(pairs), *CUE_SHAPE), np.float32), []
-    for row, (text, entity) in enumerate(pairs):
-        mentions = list(islice(_mentions(simplified(text).lower(), simplified(entity).lower().strip()), MOST_MENTIONS))
+    traits: list[tuple[int, int]] = []
+    for row, (text, written) in enumerate(pairs):
+        entity = simplified(written).lower().strip()
+        mentions = list(islice(_mentions(simplified(text).lower(), entity), MOST_MENTIONS))
         for before, after in mentions:
             for cue in _cues(before, after):
                 cues[row, *cue] += 1
         contexts.append("".join(f"{before[-20:]}\0{after[:40]}\n" for before, after in mentions))
+        if mentions:
+            traits += ((row, column) for column in _traits(entity, min(len(mentions), 4)))
     named = np.array(list(map(bool, contexts)))
-    silent = ~cues[..., : ZONES.index("quoted")].any(axis=(2, 3)) & named[:, None]
-    counts = np.hstack([cues.reshape(len(pairs), -1), silent])
+    unquoted = cues[..., : ZONES.index("quoted")]
+    lacking = np.hstack([~unquoted.any(axis=(2, 3)), ~unquoted[:, :, STRENGTHS.index("strong")].any(axis=2)])
+    counts = np.hstack([cues.reshape(len(pairs), -1), lacking & named[:, None]])
     cue_rows, cue_columns = counts.nonzero()
     pair_rows, pair_columns = _character_pairs(contexts)
+    trait_rows, trait_columns = np.array(traits, np.intp).reshape(-1, 2).T
+    hashed_values = np.repeat([PAIR_VALUE, TRAIT_VALUE], [len(pair_rows), len(traits)])
     return Features(
-        np.r_[cue_rows, pair_rows],
-        np.r_[cue_columns, pair_columns + CUE_COLUMNS],
-        np.r_[np.log2(1 + counts[cue_rows, cue_columns]), np.full(len(pair_rows), PAIR_VALUE)],
+        np.r_[cue_rows, pair_rows, trait_rows],
+        np.r_[cue_columns, pair_columns + CUE_COLUMNS, trait_columns + CUE_COLUMNS],
+        np.r_[np.log2(1 + counts[cue_rows, cue_columns]), hashed_values],
     )
+
+
+@lru_cache(maxsize=1 << 14)
+def _traits(entity: str, mentions: int) -> list[int]:
+    """People draw opinion far more than places or things. Who the entity is stays out: no name has its own leaning."""
+    tags = [tag for _, tag in rjieba.tag(entity)]
+    traits = f"first {tags[0]} {len(tags) > 1}", f"last {tags[-1]}", f"mentions {mentions}"
+    return [zlib.crc32(trait.encode()) % (1 << BITS) for trait in traits]
 
 
 def _mentions(text: str, entity: str) -> Iterator[tuple[str, str]]:

@@ -13,6 +13,7 @@ from sklearn.metrics import f1_score
 from weblode.assets import Assets
 from weblode.errors import WeblodeError
 from weblode.files.json_lines import read_json_lines
+from weblode.language.entities.known import ORDINARY, known_names
 from weblode.language.opinion import COLUMNS, CUES, MODEL, POLARITIES, Model, features, opinion_model
 from weblode.language.script import simplified
 from weblode.language.sections import read_sections
@@ -24,7 +25,6 @@ SOHU = "opinion/sohu2022.jsonl.gz"
 
 # Chosen by cross-validation on the training rows of SOHU, with a text's rows kept together.
 COST = 0.15
-NEUTRAL_LEAD = 0.0  # takes back part of what weighing the classes equally gives to the rare ones
 PATTERN_WEIGHT = 0.5  # of an added sentence, beside a labelled row's 1
 LEAST_ROWS_TO_SCORE = 50
 
@@ -37,7 +37,7 @@ _PATTERNS = {
     "attacks": {"negative": "网友#@ @遭到# @被#", "neutral": "@#了对方 @没有被#"},
     "beats": {"positive": "@#对手", "negative": "对手#@"},
     "loses": {"positive": "对手#@", "negative": "@#对手"},
-    "says": {"neutral": "@#，会议下周举行 据@# 他在@#，双方将继续沟通 @方面#，新品将于下月发布 记者从@#"},
+    "says": {"neutral": "@#，会议下周举行 据@# 他在@#，双方将继续沟通 @方面#，新品将于下月发布 记者从@# 编辑：@ 图为@"},
 }
 _PATTERN_REPEATS = 40
 
@@ -85,7 +85,7 @@ def fit(examples: Sequence[Example]) -> Model:
     )
     weights = np.zeros((len(POLARITIES), COLUMNS), np.float32)
     weights[:, used] = (regression.coef_ - regression.coef_[0]).round(3)
-    return Model(weights, regression.intercept_.round(3) + np.array([NEUTRAL_LEAD, 0, 0]))
+    return Model(weights, regression.intercept_.round(3))
 
 
 def macro_f1(model: Model, examples: Sequence[Example]) -> float:
@@ -95,11 +95,13 @@ def macro_f1(model: Model, examples: Sequence[Example]) -> float:
 
 def _pattern_examples() -> Iterator[Example]:
     chance, cues = Random(0), list(read_sections(CUES))
+    names = [name for name, section in known_names().sections.items() if section != ORDINARY and len(name) > 1]
     for section, by_polarity in _PATTERNS.items():
         choices = [cue for cue, its_section in cues if its_section == section]
         for polarity, patterns in by_polarity.items():
             for pattern in patterns.split() * _PATTERN_REPEATS:
-                yield Example(pattern.replace("#", chance.choice(choices)) + "。", "@", polarity)
+                name = chance.choice(names)
+                yield Example(pattern.replace("#", chance.choice(choices)).replace("@", name) + "。", name, polarity)
 
 
 def _neutral_sentences(examples: Sequence[Example]) -> Iterator[Example]:

@@ -46,10 +46,10 @@ class Augmenter:
 
     def _with_product(self, text: str) -> str:
         """The corpora have few Latin words. Today's text has many, and most are not names of the three types."""
-        if len(text) < 6 or self._random.random() > 0.12:
+        if len(text) < 6 or self._random.random() > 0.15:
             return text
         words, space = rjieba.cut(text), self._random.choice(["", " "])
-        words[self._random.randrange(len(words))] = f"{space}{self._random.choice(self._own['products'])}{space}"
+        words[self._random.randrange(len(words))] = f"{space}{self._product()}{space}"
         return "".join(words)
 
     def _filled(self, pattern: str) -> Example:
@@ -60,10 +60,15 @@ class Augmenter:
             if kind:
                 text = slot[3] or self._name(kind, known=0.5, own=0.25)
             else:
-                text = self._random.choice(self._own["products"] if slot[1] == "X" else self._known[ORDINARY])
+                text = self._product() if slot[1] == "X" else self._random.choice(self._known[ORDINARY])
             parts += [(pattern[position : slot.start()], None), (text, kind)]
             position = slot.end()
         return _joined([*parts, (pattern[position:], None)])
+
+    def _product(self) -> str:
+        if self._random.random() < 0.65:
+            return self._random.choice(self._own["products"])
+        return self._random.choice([" ", " ", ""]).join(self._random.sample(self._own["terms"], 2))
 
     def _name(self, kind: str, known: float = 0.25, own: float = 0.03) -> str:
         choose, draw = self._random.choice, self._random.random()

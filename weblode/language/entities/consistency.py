@@ -9,6 +9,7 @@ from weblode.language.entities.known import ORDINARY, known_names
 from weblode.language.phrases import occurrences
 
 MOST_REPEATED = 200  # names of one text that are looked for again, which keeps the time linear
+_OPENING = {"》": "《", "」": "「", "”": "“", "）": "（"}
 _DOT = re.compile(" ?[·•・‧] ?")
 
 
@@ -18,6 +19,7 @@ def named_spans(text: str, spans: list[Span]) -> Iterator[tuple[int, int, str, s
     A name has one type throughout a text, and what the model saw in a telling context also counts in a vague one.
     """
     known = known_names()
+    spans = [(start, end + _lacks_bracket(text, start, end), kind) for start, end, kind in spans]
     mentions = [(start, end, text[start:end], kind) for start, end, kind in spans]
     votes = Counter((spelling, kind) for _, _, spelling, kind in mentions)
     types = {spelling: known.sections.get(spelling, kind) for (spelling, kind), _ in reversed(votes.most_common())}
@@ -30,6 +32,11 @@ def named_spans(text: str, spans: list[Span]) -> Iterator[tuple[int, int, str, s
         sure = spelling in known.sections or (kind == "person" and not spelling.isascii())
         if sure and kind != "place" and spelling in meanings and len(spelling) > (1 if times > 1 else 2):
             yield from ((start, end, *meanings[spelling]) for start, end in occurrences(text, spelling))
+
+
+def _lacks_bracket(text: str, start: int, end: int) -> bool:
+    opening = _OPENING.get(text[end : end + 1])
+    return opening is not None and text.rfind(opening, start, end) > text.rfind(text[end], start, end)
 
 
 def _name(spelling: str, types: dict[str, str]) -> str:
