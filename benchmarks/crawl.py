@@ -3,7 +3,8 @@
     python benchmarks/crawl.py [--hosts 500] [--pages 20] [--delay 0.5]
 
 Each crawler is one process, obeys robots.txt, keeps the delay with one request a host in flight, and writes each page
-gzipped to one file. Spark is left out: this is the work of one task. Needs Linux, where all of 127/8 is loopback.
+gzipped to one file. The digest's crawl is not given the URLs, but finds them on each host's front page. Spark is left
+out: this is the work of one task. Needs Linux, where all of 127/8 is loopback.
 """
 
 import argparse
@@ -29,7 +30,9 @@ from weblode.crawl.crawler import fetch_all
 from weblode.crawl.outcomes import CAPTURED
 from weblode.crawl.settings import CrawlSettings
 from weblode.crawl.task import Request, start_crawl
+from weblode.settings import Settings
 from weblode.urls import site_of
+from weblode.watch.task import start_watch, watch_sites
 
 Crawler = Callable[[list[str], float, Path], int]
 
@@ -42,12 +45,17 @@ def make_page() -> bytes:
     return f"<html><body><ul>{''.join(items)}</ul></body></html>".encode()
 
 
-def serve(hosts: int, addresses: Connection) -> None:
+def serve(hosts: int, pages: int, addresses: Connection) -> None:
     page = igzip.compress(make_page())
+    front = "".join(f'<a href="/{n}.html">这是第{n}条新闻的标题</a>' for n in range(pages))
 
     async def answer(request: web.BaseRequest) -> web.Response:
         if request.path == "/robots.txt":
             return web.Response(text="User-agent: *\nDisallow: /private/\n")
+        if request.path == "/":
+            return web.Response(text=front, content_type="text/html")
+        if request.path == "/sitemap.xml":
+            return web.Response(status=404)
         return web.Response(body=page, content_type="text/html", headers={"Content-Encoding": "gzip"})
 
     async def listen() -> None:
@@ -64,6 +72,15 @@ def with_weblode(urls: list[str], delay: float, folder: Path) -> int:
     crawl = start_crawl(Archive(folder), settings, "visit", date(2026, 1, 1))
     fetched = fetch_all(crawl, [Request(url, False, site_of(url)) for url in urls])
     return sum(one.outcome == CAPTURED for one in fetched)
+
+
+def with_digest(urls: list[str], delay: float, folder: Path) -> int:
+    fronts = dict.fromkeys(url.rpartition("/")[0] for url in urls)
+    watch = {"sites": [{"url": url, "region": "any"} for url in fronts], "pages_per_site": len(urls)}
+    settings = Settings.model_validate({"crawl": {"allow_networks": ["127.0.0.0/8"], "delay": delay}, "watch": watch})
+    archive, sites = Archive(folder), settings.watch.sites
+    watch_sites(start_watch(archive, settings, date(2026, 1, 1), sites), sites)
+    return sum(capture.status == 200 and capture.url.endswith(".html") for capture in archive.captures())
 
 
 def with_scrapy(urls: list[str], delay: float, folder: Path) -> int:
@@ -116,14 +133,15 @@ def main() -> None:
     resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
 
     receiver, sender = multiprocessing.Pipe(duplex=False)
-    multiprocessing.Process(target=serve, args=(options.hosts, sender), daemon=True).start()
+    multiprocessing.Process(target=serve, args=(options.hosts, options.pages, sender), daemon=True).start()
     sender.close()
     hosts = receiver.recv()
     urls = [f"http://{host}:{port}/{page}.html" for page in range(options.pages) for host, port in hosts]
     print(f"{len(urls):,} pages of {len(make_page()) // 1000} KB on {len(hosts)} hosts, {options.delay} s apart")
-    for name, crawler in (("Weblode", with_weblode), (f"Scrapy {scrapy.__version__}", with_scrapy)):
+    crawlers = {"Weblode": with_weblode, "Weblode digest": with_digest, f"Scrapy {scrapy.__version__}": with_scrapy}
+    for name, crawler in crawlers.items():
         with ProcessPoolExecutor(1) as process:
-            print(f"{name:14}{process.submit(measure, crawler, urls, options.delay).result()}")
+            print(f"{name:16}{process.submit(measure, crawler, urls, options.delay).result()}")
 
 
 if __name__ == "__main__":

@@ -82,6 +82,13 @@ class ArchiveWriter:
         """Index a record that is already written, under a URL that redirects to it."""
         self._open_file().note(capture)
 
+    def read(self, capture: Capture) -> Response | None:
+        """Any capture of the archive, even one in this writer's open file. None if it is damaged."""
+        is_open = self._file is not None and capture.file == f"warc/{self._file.name}.warc.gz"
+        file = capture.file.replace("warc/", "open/", 1) if is_open else capture.file
+        [response] = self._archive.read_many([(file, capture.offset)])
+        return response
+
     def seal(self) -> None:
         file, self._file = self._file, None
         if file:

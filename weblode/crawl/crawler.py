@@ -6,12 +6,13 @@ finds the steps so far in the archive. So a later round, a retried task and a re
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import AsyncIterator, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import aclosing
+from contextlib import aclosing, asynccontextmanager
 from dataclasses import replace
 
 from weblode.archive.index import Capture
+from weblode.archive.records import Response
 from weblode.archive.writer import ArchiveWriter, recover
 from weblode.crawl.client import Client
 from weblode.crawl.fetcher import Fetcher, OtherSite
@@ -26,34 +27,41 @@ def fetch_all(crawl: Crawl, requests: Iterable[Request]) -> list[Fetched]:
     by_site = defaultdict(list)
     for request in requests:
         by_site[request.site].append(request)
+    return asyncio.run(_fetch_sites(crawl, by_site))
+
+
+@asynccontextmanager
+async def following(crawl: Crawl, held: set[str], starts: set[str]) -> AsyncIterator["Follower"]:
+    """A follower that makes requests to the `held` sites alone, for URLs on the `starts` sites."""
     recover(crawl.archive)  # what an earlier try of this task left
-    with ArchiveWriter(crawl.archive, crawl.purpose) as writer:
-        return asyncio.run(_fetch_sites(crawl, by_site, writer)) if by_site else []
-
-
-async def _fetch_sites(crawl: Crawl, by_site: dict[str, list[Request]], writer: ArchiveWriter) -> list[Fetched]:
     asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(crawl.settings.connections))  # for DNS
-    async with aclosing(Client(crawl.settings)) as client:
-        fetcher = Fetcher(crawl, set(by_site), client, writer)
-        fetcher.remember({site_of(request.url) for requests in by_site.values() for request in requests})
-        follower = _Follower(crawl, fetcher, writer)
+    with ArchiveWriter(crawl.archive, crawl.purpose) as writer:
+        async with aclosing(Client(crawl.settings)) as client:
+            fetcher = Fetcher(crawl, held, client, writer)
+            fetcher.remember(starts)
+            yield Follower(crawl, fetcher, writer)
+
+
+async def _fetch_sites(crawl: Crawl, by_site: dict[str, list[Request]]) -> list[Fetched]:
+    starts = {site_of(request.url) for requests in by_site.values() for request in requests}
+    async with following(crawl, set(by_site), starts) as follower:
 
         async def fetch_site(requests: list[Request]) -> list[Fetched]:
-            return [await follower.follow(request) for request in requests]
+            return [await follower.follow(request, crawl.html_only) for request in requests]
 
         longest_first = sorted(by_site.values(), key=len, reverse=True)
         return [fetched for site in await asyncio.gather(*map(fetch_site, longest_first)) for fetched in site]
 
 
-class _Follower:
+class Follower:
     def __init__(self, crawl: Crawl, fetcher: Fetcher, writer: ArchiveWriter) -> None:
         self._crawl, self._fetcher, self._writer = crawl, fetcher, writer
         self._robots: dict[tuple[str, bool], Robots] = {}
 
-    async def follow(self, request: Request) -> Fetched:
+    async def follow(self, request: Request, html_only: bool) -> Fetched:
         await asyncio.sleep(0)  # a long run of archived answers must not stall other sites' requests
         try:
-            capture = await self._final_capture(request)
+            capture = await self._final_capture(request, html_only)
         except NotFetched as failure:
             return Fetched(request, failure.outcome)
         except OtherSite as other:
@@ -62,31 +70,38 @@ class _Follower:
             capture = replace(capture.reached_from(request.url), purpose=self._crawl.purpose, day=self._crawl.day)
             if (capture.url, capture.file, capture.offset) not in self._fetcher.shortcuts:
                 self._writer.add_row(capture)
-        outcome = outcome_of(capture.status, capture.media_type, capture.truncated, self._crawl.html_only)
+        outcome = outcome_of(capture.status, capture.media_type, capture.truncated, html_only)
         return Fetched(request, outcome, capture)
 
-    async def _final_capture(self, request: Request) -> Capture:
+    async def robots(self, url: str, site_only: bool) -> Robots:
+        """The rules that hold for a URL. Raises NotFetched if they cannot be had."""
+        key = (robots_url(url), site_only)
+        if key not in self._robots:
+            self._robots[key] = Robots(await self._robots_body(*key), self._crawl.settings.user_agent)
+        return self._robots[key]
+
+    def read(self, capture: Capture) -> Response | None:
+        return self._writer.read(capture)
+
+    async def _final_capture(self, request: Request, html_only: bool) -> Capture:
         url = canonical(request.url)
         if url is None:
             raise NotFetched("bad_url")
         for _ in range(self._crawl.settings.max_redirects + 1):
             if request.site_only and not same_site(request.url, url):
                 raise NotFetched("left_site")
-            capture = self._fetcher.pages.get(url) or await self._fetch_if_allowed(url, request.site_only)
+            capture = self._fetcher.pages.get(url) or await self._fetch_if_allowed(url, request.site_only, html_only)
             if capture.location is None:
                 return capture
             url = capture.location
         raise NotFetched("too_many_redirects")
 
-    async def _fetch_if_allowed(self, url: str, site_only: bool) -> Capture:
-        key = (robots_url(url), site_only)
-        if key not in self._robots:
-            self._robots[key] = Robots(await self._robots_body(*key), self._crawl.settings.user_agent)
-        robots = self._robots[key]
+    async def _fetch_if_allowed(self, url: str, site_only: bool, html_only: bool) -> Capture:
+        robots = await self.robots(url, site_only)
         if not robots.allows(url):
             raise NotFetched("disallowed")
         self._fetcher.host(url).slow_to(min(robots.crawl_delay, self._crawl.settings.max_crawl_delay))
-        return await self._fetcher.page(url)
+        return await self._fetcher.page(url, html_only)
 
     async def _robots_body(self, first: str, site_only: bool) -> bytes:
         """A 4xx answer or endless redirects mean that there are no rules. A failure is never read as permission."""

@@ -37,7 +37,6 @@ class Fetcher:
         self._slots = asyncio.Semaphore(crawl.settings.connections)
         self._hosts: dict[str, Host] = {}
         self._failed: dict[str, str] = {}
-        self._new_robots: dict[str, bytes] = {}  # bodies in the open file, which cannot be read back yet
         self.pages: dict[str, Capture] = {}
         self.shortcuts: set[tuple[str, str, int]] = set()  # url, file, offset
         self._robots: dict[str, Capture] = {}
@@ -63,11 +62,11 @@ class Fetcher:
                         self._robots[capture.url] = capture
             sites = {site_of(c.location) for c in captures if c.location} - seen
 
-    async def page(self, url: str) -> Capture:
+    async def page(self, url: str, html_only: bool) -> Capture:
         host = self.host(url)
         async with host.turn:
             if url not in self.pages:
-                _, self.pages[url] = await self._fetch(host, url, self._settings.max_page_bytes, self._crawl.html_only)
+                self.pages[url] = await self._fetch(host, url, self._settings.max_page_bytes, html_only)
         return self.pages[url]
 
     async def robots(self, url: str) -> tuple[Capture, bytes]:
@@ -76,15 +75,12 @@ class Fetcher:
             host = self.host(url)
             async with host.turn:
                 if url not in self._robots:
-                    response, capture = await self._fetch(host, url, max(self._settings.max_page_bytes, ROBOTS_BYTES))
-                    self._robots[url], self._new_robots[url] = capture, response.body[:ROBOTS_BYTES]
-                    self.pages.setdefault(url, capture)
+                    self._robots[url] = await self._fetch(host, url, max(self._settings.max_page_bytes, ROBOTS_BYTES))
+                    self.pages.setdefault(url, self._robots[url])
         capture = self._robots[url]
         if capture.status // 100 != 2:
             return capture, b""
-        if url in self._new_robots:
-            return capture, self._new_robots[url]
-        [archived] = self._crawl.archive.read_many([(capture.file, capture.offset)])
+        archived = self._writer.read(capture)
         if archived is None:
             raise NotFetched("robots_unavailable")
         return capture, archived.body
@@ -97,7 +93,7 @@ class Fetcher:
             self._hosts[name] = Host(self._crawl.archive, name, self._settings.delay)
         return self._hosts[name]
 
-    async def _fetch(self, host: Host, url: str, max_bytes: int, html_only: bool = False) -> tuple[Response, Capture]:
+    async def _fetch(self, host: Host, url: str, max_bytes: int, html_only: bool = False) -> Capture:
         if url in self._failed:
             raise NotFetched(self._failed[url])
         for attempt in range(self._settings.retries + 1):
@@ -112,9 +108,8 @@ class Fetcher:
                 outcome = failure.outcome
             else:
                 if not is_transient(response.status):
-                    host.rest()
                     host.failures = 0
-                    return response, self._writer.add(response, self._crawl.day, truncated)
+                    return self._writer.add(response, self._crawl.day, truncated)
                 asked = retry_after(response.headers.get("retry-after", ""), time.time())
                 outcome = "deferred" if asked else "server_error"
                 pause, is_host_down = max(pause, asked), response.status != 500  # a 500 is about one page
@@ -141,5 +136,6 @@ class Fetcher:
                 async with asyncio.timeout(time_left):
                     return await self._client.get(url, max_bytes, html_only)
             except TimeoutError:
-                host.rest()
                 raise NotFetched("deferred") from None
+            finally:
+                host.rest()  # also when the caller's time runs out

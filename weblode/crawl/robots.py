@@ -19,6 +19,10 @@ class Robots:
         return self._rules.can_fetch(url, self._name)
 
     @property
+    def sitemaps(self) -> list[str]:
+        return list(self._rules.sitemaps)
+
+    @property
     def crawl_delay(self) -> float:
         return self._rules.crawl_delay(self._name) or 0
 

@@ -20,6 +20,11 @@ class SiteOutcome(BaseModel, frozen=True):
     reason: str | None = None
     day_had_ended: bool = False  # when the crawl began
 
+    @property
+    def is_final(self) -> bool:
+        """Whatever is new on the site after such a crawl belongs to a later day."""
+        return self.outcome == "ok" and self.day_had_ended
+
 
 class SiteDay(NamedTuple):
     site: str
@@ -75,11 +80,10 @@ def site_days(
 
 
 def _combined(earlier: SiteOutcome | None, later: SiteOutcome) -> SiteOutcome:
-    if earlier is None or earlier.outcome == "missing":
-        return later
-    if earlier.outcome == "ok" and earlier.day_had_ended:  # nothing of the day was left to miss
-        return earlier
-    return later.model_copy(update={"outcome": "partial"}) if later.outcome == "missing" else later
+    """A crawl that failed does not undo what an earlier one got, but pages may have come out since."""
+    if later.outcome == "missing" and earlier and earlier.outcome != "missing":
+        return later.model_copy(update={"outcome": "partial"})
+    return later
 
 
 def _file(archive: Archive, day: date) -> Path:
