@@ -1,12 +1,13 @@
 """The sample portal's files: its articles inside the menus, sidebars and footers of a real site."""
 
+from collections.abc import Sequence
 from datetime import date, datetime, timedelta
 from typing import NamedTuple
 
 import opencc
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from weblode.sample.articles import Article, articles, channels
+from weblode.sample.articles import Article, Channel, channels
 
 SITE_NAME = "青岚在线"
 STYLESHEET = "/static/site.css"
@@ -18,9 +19,20 @@ class File(NamedTuple):
     body: bytes
 
 
+def load_templates() -> Environment:
+    return Environment(loader=PackageLoader("weblode.sample"), autoescape=True, undefined=StrictUndefined)
+
+
 def render_site(today: date) -> dict[str, File]:
     """Every file, by its path."""
-    templates = Environment(loader=PackageLoader("weblode.sample"), autoescape=True, undefined=StrictUndefined)
+    return render_channels(SITE_NAME, channels(), today)
+
+
+def render_channels(
+    site: str, menu: Sequence[Channel], today: date, on_front: int | None = None, feed: str = ""
+) -> dict[str, File]:
+    """The files of a site whose front page lists its newest `on_front` articles, and whose pages announce `feed`."""
+    templates = load_templates()
     to_traditional = opencc.OpenCC("s2t").convert
 
     def published(article: Article) -> datetime:
@@ -31,15 +43,16 @@ def render_site(today: date) -> dict[str, File]:
         return File("text/html", (to_traditional(html) if traditional else html).encode(encoding))
 
     templates.globals.update(
-        site=SITE_NAME, channels=channels(), published=published, stylesheet=STYLESHEET, members_page=MEMBERS_PAGE
+        site=site, channels=menu, feed=feed, published=published, stylesheet=STYLESHEET, members_page=MEMBERS_PAGE
     )
+    newest = sorted((article for channel in menu for article in channel.articles), key=published, reverse=True)
     files = {
-        "/": page("list.html", heading="首页", listed=sorted(articles(), key=published, reverse=True)),
+        "/": page("list.html", heading="首页", listed=newest[:on_front]),
         MEMBERS_PAGE: page("list.html", heading="我的收藏", listed=[]),
         STYLESHEET: File("text/css", templates.get_template("site.css").render().encode()),
         "/robots.txt": File("text/plain", b"User-agent: *\nDisallow: /member/\n"),
     }
-    for channel in channels():
+    for channel in menu:
         files[channel.path] = page("list.html", heading=channel.name, listed=channel.articles[::-1])
         for article in channel.articles:
             files[article.path] = page(

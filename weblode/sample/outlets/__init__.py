@@ -1,0 +1,1 @@
+"""Four fictional news outlets over three days, for the digest to watch."""
