@@ -16,6 +16,7 @@ from weblode.files.text import decode
 from weblode.logs.settings import LogSettings
 from weblode.report.settings import ReportSettings
 from weblode.settings_group import SettingsGroup
+from weblode.shape.settings import ShapeSettings
 from weblode.watch.settings import WatchSettings
 
 
@@ -66,6 +67,7 @@ class Settings(SettingsGroup):
     watch: WatchSettings = WatchSettings()
     digest: DigestSettings = DigestSettings()
     report: ReportSettings = ReportSettings()
+    shape: ShapeSettings = ShapeSettings()
     checks: CheckSettings = CheckSettings()
     spark: SparkSettings = SparkSettings()
     warehouse: WarehouseSettings = WarehouseSettings()

@@ -4,7 +4,7 @@ from datetime import date, datetime, timedelta
 from typing import Any
 
 import pendulum
-from airflow.sdk import Context, CronDataIntervalTimetable, Param
+from airflow.sdk import Context, CronDataIntervalTimetable, CronTriggerTimetable, Param
 
 from weblode.days import day_of_run
 from weblode.home import Home
@@ -18,8 +18,18 @@ DAY_HELP = (
 def daily() -> dict[str, Any]:
     """A DAG's arguments. Its run starts at the midnight that ends its day."""
     zone = Home.from_environment().settings().zone.key
+    return _arguments(CronDataIntervalTimetable("0 0 * * *", timezone=zone), zone)
+
+
+def weekly() -> dict[str, Any]:
+    """A DAG's arguments. Its run makes a Sunday, six hours after that day ends, when the daily crawls are done."""
+    zone = Home.from_environment().settings().zone.key
+    return _arguments(CronTriggerTimetable("0 6 * * 1", timezone=zone), zone)
+
+
+def _arguments(schedule: object, zone: str) -> dict[str, Any]:
     return {
-        "schedule": CronDataIntervalTimetable("0 0 * * *", timezone=zone),
+        "schedule": schedule,
         # Airflow runs no task before the start date, and archives are backfilled far into the past.
         "start_date": datetime(1996, 1, 1, tzinfo=pendulum.timezone(zone)),
         "catchup": False,

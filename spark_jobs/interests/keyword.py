@@ -2,9 +2,8 @@
 
 import pyarrow as pa
 from pyspark.sql import functions as F
-from pyspark.sql.pandas.types import to_arrow_schema
-from pyspark.sql.types import StructType
 
+from spark_jobs.arrow import arrow_schema
 from spark_jobs.captures import map_responses
 from spark_jobs.job import Job, Result
 from weblode.archive.archive import Archive
@@ -19,7 +18,7 @@ DESCRIBED = (
 
 def run(job: Job) -> Result:
     assets, limit = job.assets, job.settings.interests.keywords_per_page
-    schema = to_arrow_schema(StructType.fromDDL(DESCRIBED))
+    schema = arrow_schema(DESCRIBED)
 
     def describe(captures: list[tuple[str, Response | None]]) -> pa.RecordBatch:
         return pa.RecordBatch.from_pylist(describe_pages(captures, assets.value, limit), schema)

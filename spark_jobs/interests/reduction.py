@@ -1,15 +1,13 @@
 """Each reader's interests, rolled up the taxonomy."""
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import cast
 
 import pyarrow as pa
 from pyspark import Broadcast
 from pyspark.sql import DataFrame, Window
 from pyspark.sql import functions as F
-from pyspark.sql.pandas.types import to_arrow_schema
-from pyspark.sql.types import StructType
 
+from spark_jobs.arrow import arrow_schema
 from spark_jobs.job import Job, Result
 from weblode.assets import Assets
 from weblode.language.categories.categorize import taxonomy_of
@@ -72,7 +70,7 @@ def roll_up(interests: DataFrame, placed: DataFrame) -> DataFrame:
 def _map_rows(
     frame: DataFrame, function: Callable[[list[Row], Assets], Iterable[Row]], assets: Broadcast[Assets], columns: str
 ) -> DataFrame:
-    schema = to_arrow_schema(cast(StructType, StructType.fromDDL(columns)))
+    schema = arrow_schema(columns)
 
     def map_batches(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         for batch in batches:

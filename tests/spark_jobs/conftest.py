@@ -5,9 +5,8 @@ import pyarrow as pa
 import pyarrow.dataset as ds
 import pyarrow.parquet as pq
 import pytest
-from pyspark.sql.pandas.types import to_arrow_schema
-from pyspark.sql.types import StructType
 
+from spark_jobs.arrow import arrow_schema
 from spark_jobs.writing import write_stage
 from weblode.catalog.tables import TABLES, find_stage
 from weblode.runs.counts import REJECTS
@@ -28,7 +27,7 @@ def run_job(spark, home):
     ids = count(1)
 
     def store(table, rows, day):
-        schema = to_arrow_schema(StructType.fromDDL(TABLES[table].spark_schema), timezone="UTC")
+        schema = arrow_schema(TABLES[table].spark_schema)
         run_id = next(ids)
         folder = home.path / "inputs" / str(run_id)
         folder.mkdir(parents=True)

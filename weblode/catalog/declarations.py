@@ -57,7 +57,12 @@ class Stage:
     reads: tuple[Read, ...]
     writes: tuple[Table, ...]
     reads_logs: bool = False
+    scans_archive: bool = False
     crawls: bool = False
+
+    @property
+    def reads_archive(self) -> bool:
+        return self.scans_archive or self.crawls
 
     @property
     def job(self) -> str:

@@ -39,3 +39,27 @@ def digest(day: Day, until: Until = None, offline: Offline = False) -> None:
     from weblode.runs.plan import Options
 
     become_pipeline("digest", Options(first_day=day, last_day=until or day, offline=offline))
+
+
+@app.command()
+def history(day: Day) -> None:
+    """Index the archive's stories through a day, for `weblode search`."""
+    from weblode.launch.pipeline import become_pipeline
+    from weblode.runs.plan import Options
+
+    become_pipeline("history", Options(first_day=day, last_day=day))
+
+
+@app.command()
+def shape(
+    day: Day,
+    edges: Annotated[
+        Path | None,
+        typer.Option(exists=True, dir_okay=False, resolve_path=True, help="Links to use: columns source and target."),
+    ] = None,
+) -> None:
+    """Measure the archived web through a day: its bow tie, degrees, growth and lifetimes."""
+    from weblode.launch.pipeline import become_pipeline
+    from weblode.runs.plan import Options
+
+    become_pipeline("shape", Options(first_day=day, last_day=day, edges=edges))

@@ -23,6 +23,7 @@ class Options(BaseModel, frozen=True):
     offline: bool = False
     logs: tuple[Path, ...] = ()
     logs_named: bool = False  # by --log, not found at the settings' pattern
+    edges: Path | None = None
 
 
 class Partition(BaseModel, frozen=True):
@@ -60,8 +61,8 @@ class Plan(BaseModel, frozen=True):
 
         partitions = [partition.path for days in self.inputs.values() for partition in days.values()]
         logs = self.options.logs if self.stage.reads_logs else ()
-        index = Archive(Home(self.home).archive).index_files() if self.stage.crawls else ()
-        return [*logs, *index, *partitions]
+        index = Archive(Home(self.home).archive).index_files() if self.stage.reads_archive else ()
+        return [*logs, *filter(None, [self.options.edges]), *index, *partitions]
 
     @property
     def folder(self) -> Path:

@@ -1,0 +1,1 @@
+"""From the whole archive to a search of its stories."""

@@ -1,0 +1,1 @@
+"""From links to the shape of the archived web."""

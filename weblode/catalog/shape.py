@@ -1,0 +1,3 @@
+from weblode.catalog.declarations import Stage
+
+STAGES: tuple[Stage, ...] = ()

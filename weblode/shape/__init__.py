@@ -1,0 +1,1 @@
+"""The bow tie of a link graph."""

@@ -1,0 +1,5 @@
+from weblode.settings_group import SettingsGroup
+
+
+class ShapeSettings(SettingsGroup):
+    pass
