@@ -11,6 +11,7 @@ Matrix = NDArray[np.float32]  # a row for each feature, a column for each line
 # A Han character says about as much as two and a half letters, so one model serves both scripts.
 _CLASS_SIZE = np.array([1.0 if name == "han" else 0.4 for name in CLASSES])
 _ENDINGS = np.array([CLASSES[name] for name in ("stop", "dot", "colon", "quote", "bracket", "digit", "sign")])[:, None]
+_FOOTER_LINES = 10
 _REACH = 4  # lines on each side that count as nearby
 
 
@@ -36,6 +37,8 @@ class Layout:
         is_sentence = endings[0] | endings[1]
         pauses = lines.class_counts[CLASSES["stop"]] + lines.class_counts[CLASSES["comma"]] + is_sentence
         prose = size * (1 - lines.link_share) ** 2 * np.minimum(0.1 + pauses * 0.3, 1) * wording
+        # A legal notice can be longer than a brief, and must not pass for the page's main prose.
+        prose[-_FOOTER_LINES:] *= 1 - 0.95 * lines.inside("footer")[-_FOOTER_LINES:]
         summed = np.zeros((5, lines.count + 1))
         np.cumsum(
             [prose, size * lines.link_share, size * wording, size, self.in_title * (1 - lines.link_share)],

@@ -68,6 +68,7 @@ class Lines:
         self.span_first = self._end.searchsorted(self._span_start, "right")
         self.span_past = self._start.searchsorted(self._span_end)
         self._nesting = self.covering(None)
+        self._is_inside = self._nesting > 0
         self.link_share, self.bold_share = self._inline_shares()
 
     def string(self, number: int) -> str:
@@ -78,7 +79,7 @@ class Lines:
         return [self._text[start:end] for start, end in places]
 
     def inside(self, label: str) -> Mask:
-        return self._nesting[LABELS[label]] > 0
+        return self._is_inside[LABELS[label]]
 
     def covering(self, weights: Numbers | None) -> NDArray[np.number]:
         """For each label and line, the summed weight of the label's spans that touch the line."""

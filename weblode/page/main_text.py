@@ -43,11 +43,15 @@ def wording_chances(weights: Matrix, layout: Layout) -> Numbers:
 
 
 def choose(layout: Layout, chances: Numbers) -> Mask:
-    """The likely lines but for the headline. On a page with none, those nearly as likely as the best."""
+    """The lines at least half as likely as the best one, but for the headline."""
     if layout.headline is not None:
         chances = chances.copy()
         chances[layout.headline] = 0
-    return chances > THRESHOLD * chances.max()
+    chosen = chances > THRESHOLD * chances.max()
+    # Labels disagree on subheadings, so the model does too. Keywords need them.
+    is_subheading = layout.lines.inside("heading") & (layout.lines.link_share == 0) & (chances > 0)
+    chosen[1:-1] |= is_subheading[1:-1] & chosen[:-2] & chosen[2:]
+    return chosen
 
 
 def _logistic(odds: Numbers | Matrix) -> Numbers:

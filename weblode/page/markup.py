@@ -10,6 +10,7 @@ MOST_BYTES = 8 * 2**20  # the largest of 991 real pages has 1.3 MB
 MOST_ELEMENTS = 150_000  # the busiest of them has 22,000 tags
 # With fewer bytes than this beyond ASCII, statistics tell less than the declared charset, wrong as that often is.
 FEWEST_BYTES_TO_DETECT = 64
+_CONTROLS = bytes(code for code in range(32) if code not in b"\t\n\f\r\x1b")
 _NEVER_TEXT = "select,textarea,svg,iframe,button,object,video,audio,canvas,noframes,noembed,rt,rp,pre script,pre style"
 
 
@@ -27,8 +28,8 @@ def parse(body: bytes) -> turbohtml.Document:
     codes = np.frombuffer(body, np.uint8)
     if np.count_nonzero(codes == ord("<")) > MOST_ELEMENTS:
         raise PageRejected("too_complex")
-    is_declaration_best = np.count_nonzero(codes > 127) < FEWEST_BYTES_TO_DETECT
-    markup = body.decode(detect_encoding(body, max_len=0, from_html_meta=is_declaration_best), "replace")
+    is_declaration_best = int(np.count_nonzero(codes > 127)) < FEWEST_BYTES_TO_DETECT
+    markup = body.decode(detect_encoding(body, max_len=0, from_html_meta=is_declaration_best) or "utf-8", "replace")
     markup = markup.removeprefix("\ufeff")
     if not markup or markup.isspace():
         raise PageRejected("empty")
@@ -45,6 +46,3 @@ def _is_binary(opening: str) -> bool:
     """A ninth of random bytes are control codes; a page has at most a stray one."""
     controls = len(opening) - len(opening.encode("ascii", "replace").translate(None, _CONTROLS))
     return controls > len(opening) / 50 or opening.startswith("%PDF-")
-
-
-_CONTROLS = bytes(code for code in range(32) if code not in b"\t\n\f\r\x1b")

@@ -18,7 +18,7 @@ _BLOCK_TAGS = {
     "quote": ("blockquote", "pre"),
     "figure": ("figure",),
     "main": ("article", "main"),
-    "aside": ("aside", "nav", "footer", "header"),
+    "aside": ("aside", "nav", "header"),
 }
 _INLINE_TAGS = {"link": ("a#href",), "bold": ("b", "strong", "mark", "big", "font#color", "font#size")}
 _ROLES = (*ROLES, "cell", "form", "section")
@@ -34,7 +34,7 @@ _RULES = {tag: [chr(LABELS[name])] for name, tags in (_BLOCK_TAGS | _INLINE_TAGS
 _LAYOUT = turbohtml.PlainText(layout="strict", bullet="")
 # Left alone, a table's cells would lose their spans, an <ol> would be numbered, and the rest would run together.
 _RENAMED = {"ol": "ul"} | dict.fromkeys(("table", "tr", "th", "caption", "center", "fieldset"), "div")
-_DEFAULT_ROLES = {"td": "cell", "form": "form", "section": "section", "noscript": "hidden"}
+_DEFAULT_ROLES = {"td": "cell", "form": "form", "section": "section", "footer": "footer", "noscript": "hidden"}
 _EXAMINED = ("div", "p", "ul", "dl", *_RENAMED, *_DEFAULT_ROLES)
 _LONGEST_NAME = 120
 _STYLED = 'div[style*="none"],p[style*="none"],ul[style*="none"],[hidden],span[style]'
