@@ -1,0 +1,1 @@
+"""What a day's articles cover: mentions, events, relations."""

@@ -1,0 +1,49 @@
+"""The geometry of a small chart: share of coverage as a line, and under it opinion as bars."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+from itertools import groupby
+from typing import NamedTuple
+
+from weblode.report.digest import Row
+
+LEFT, RIGHT = 46, 268
+TOP, FLOOR = 8, 48  # of the line
+AXIS, BAR = 72, 16  # the bars' zero, and the height of an opinion of 1
+SMALL_SAMPLE = 5  # stories; an opinion from fewer is drawn pale
+
+
+class Point(NamedTuple):
+    day: date
+    x: float
+    y: float | None  # None for a day that has no digest
+    row: Row | None
+    incomplete: bool  # some site is missing
+
+
+@dataclass(frozen=True)
+class Trend:
+    points: list[Point]
+    peak: float  # the share at the top of the chart
+    bar_width: float
+
+    @property
+    def runs(self) -> list[list[Point]]:
+        """The stretches of the line. A day without a digest breaks it, where a zero would read as a fall."""
+        return [list(run) for drawn, run in groupby(self.points, lambda point: point.y is not None) if drawn]
+
+
+def trend(rows: Sequence[Row], days: Sequence[date], missing_sites: Mapping[date, int]) -> Trend:
+    """`missing_sites` has each day on which there were articles."""
+    by_day = {row["day"]: row for row in rows}
+    peak = max((row["share"] for row in rows), default=0) or 1
+    step = (RIGHT - LEFT) / len(days)
+    points = []
+    for number, day in enumerate(days):
+        share = by_day[day]["share"] if day in by_day else 0
+        y = round(FLOOR - (FLOOR - TOP) * share / peak, 1) if day in missing_sites else None
+        points.append(
+            Point(day, round(LEFT + step * (number + 0.5), 1), y, by_day.get(day), bool(missing_sites.get(day)))
+        )
+    return Trend(points, peak, round(min(step * 0.6, 18), 1))
