@@ -7,7 +7,7 @@ import pyarrow as pa
 from pyspark.sql import DataFrame, Window
 from pyspark.sql import functions as F
 
-from weblode.reprints.candidates import PARTNERS, shared_counts
+from weblode.reprints.candidates import NEW, PARTNERS, shared_counts
 from weblode.reprints.comparing import Link
 from weblode.reprints.linking import compare_pairs, find_links
 from weblode.reprints.symbols import LONGEST, fingerprints, folded, symbols
@@ -39,7 +39,7 @@ def links_between(pages: DataFrame, count: int) -> list[Link]:
     )
     others = articles.toDF(*(f"other_{name}" for name in articles.columns))
     # A page's pairs come together, so that it is prepared once; the pages of one huge story are spread evenly.
-    texts = pairs.join(others, "other_key").join(articles.hint("merge"), "key")
+    texts = pairs.join(others, "other_key").join(articles.where(F.col("key") >= NEW).hint("merge"), "key")
     links = texts.select(*articles.columns, *others.columns).mapInArrow(_compare, _LINK)
     return [Link(*row) for row in _rows(links.toArrow())]
 

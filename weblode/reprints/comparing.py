@@ -17,7 +17,7 @@ _LEAST_SHARED_IN_SITE = 0.5
 _EXCERPT_SHARED, _EXCERPT_SHORTEST, _EXCERPT_RATIO = 0.7, 40, 8
 _WHOLE, _MOST = 0.8, 0.6  # of the longer text
 _OPENING = 60  # symbols
-_SAME_HEADLINE = 0.5
+_SAME_HEADLINE, _OWN_SUBJECT = 0.5, 0.3  # of a headline's words
 _NUMBER = re.compile(r"\d+(?:\.\d+)?")
 _NUMBER_IN_PLACE = re.compile(r"(\D{3})(\d+(?:\.\d+)?)(?=(\D?))")
 
@@ -61,6 +61,10 @@ class Article:
             found.setdefault(before + after, set()).add(number)
         return found
 
+    def echo_in(self, other: "Article") -> float:
+        """The share of the headline's words that the other's text has."""
+        return sum(word in other.symbols for word in self.headline_words) / max(1, len(self.headline_words))
+
     def found_in(self, other: "Article") -> NDArray[np.bool_]:
         """For each shingle, whether the other has it."""
         known = other.sorted_shingles
@@ -95,9 +99,10 @@ def compare(one: Article, other: Article) -> Link | None:
 
     same_headline = _overlap(short.headline_words, long.headline_words) >= _SAME_HEADLINE
     is_subject = same_headline or _leads_with(long, in_short, short)
-    if not (is_subject or _leads_with(short, in_long, long)):
-        return None  # two stories above one long footer
-    if common >= _WHOLE * len(long.symbols):
+    is_whole = common >= _WHOLE * len(long.symbols)
+    if not (is_subject or _leads_with(short, in_long, long)) or (not is_whole and _have_own_subjects(short, long)):
+        return None  # two stories in one long frame
+    if is_whole:
         kind = "whole"
     elif not is_subject and common < _MOST * len(long.symbols):
         kind = "quoted"
@@ -114,7 +119,12 @@ def _leads_with(article: Article, is_shared: NDArray[np.bool_], other: Article) 
     """Whether what the article shares with the other is what it opens with, or what its headline is about."""
     if np.count_nonzero(is_shared[:_OPENING]) >= len(is_shared[:_OPENING]) / 3:
         return True
-    return sum(word in other.symbols for word in article.headline_words) > _SAME_HEADLINE * len(article.headline_words)
+    return article.echo_in(other) > _SAME_HEADLINE
+
+
+def _have_own_subjects(one: Article, other: Article) -> bool:
+    """Whether each headline is about text that the other page lacks."""
+    return all(a.echo_in(a) - a.echo_in(b) >= _OWN_SUBJECT for a, b in ((one, other), (other, one)))
 
 
 def _are_other_items(one: Article, other: Article) -> bool:

@@ -9,10 +9,10 @@ from weblode.reprints.symbols import folded, pairs_of, symbols
 
 _FEWEST_AT_EDGE = 3  # different articles that must have a sentence, for it to go from the start or the end of a text
 _FEWEST_INSIDE = 10  # and from the middle, where follow-ups repeat the background of a running story
-_SHORTEST_INSIDE = 12  # characters; shorter ones are headings and labels
+_SHORTEST_INSIDE = 10  # characters; shorter ones are headings and labels
 _LONGEST_CREDIT = 20  # a line this short, such as an editor's name, does not end the template around it
 _LEAST_LEFT = 20  # characters, or else the page is only a template
-_ECHO = 0.5
+_ECHO = 0.3  # of a headline, found in a text that it is about
 _SENTENCE = re.compile(r"(?:[^。！？\n.]++|\.(?!\s))*+(?:[。！？.]++[”’」』）]*+)?\s*")
 
 
