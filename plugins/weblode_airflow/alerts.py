@@ -5,7 +5,8 @@ from datetime import UTC, datetime, timedelta
 from pkgutil import resolve_name
 from typing import Any
 
-from airflow.sdk import DeadlineAlert, DeadlineReference, SyncCallback
+from airflow.sdk.definitions.callback import SyncCallback
+from airflow.sdk.definitions.deadline import DeadlineAlert, DeadlineReference
 
 from weblode.days import day_of_run
 from weblode.home import Home

@@ -21,6 +21,7 @@ FEEDS = {
     "rss": f"<rss><channel><image><url>/logo</url></image><item><link>{ESCAPED}</link><pubDate>{WHEN}</pubDate></item>",
     "bare ampersand": f"\n <?xml version='1.0'?><rss><item><title>&nbsp;</title><link>{URL}</link><pubDate>{WHEN}"
     "</pubDate></item></rss>",
+    "emoji in halves": f"<rss><item><title>&#55357;&#xDE00;</title><link>{ESCAPED}</link><date>{WHEN}</date></item>",
     "cdata": f"<rss><item><link>\n<![CDATA[{URL}]]></link><pubDate><![CDATA[{WHEN}]]></pubDate></item></rss>",
     "guid": f"<rss><item><guid>{ESCAPED}</guid><dc:date>{WHEN}</dc:date></item></rss>",
     "rdf": f"<r:RDF xmlns:r='r' xmlns='s' xmlns:dc='d'><item><link>{ESCAPED}</link><dc:date>{WHEN}</dc:date></item>",

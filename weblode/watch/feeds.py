@@ -20,6 +20,8 @@ MOST_TAGS = 2_000_000  # its 50,000 entries, with 40 tags each
 _ROOT = re.compile(rb"<(?:\w+:)?(rss|feed|RDF|urlset|sitemapindex|html|HTML)[\s>]")
 # Feeds often leave & bare. Escaping it also makes plain text of every entity that a document declares.
 _BARE_AMPERSAND = re.compile(rb"&(?!(?:amp|lt|gt|quot|apos|#\d{1,7}|#x[\da-fA-F]{1,6});)")
+# An emoji written as two halves, which libxml2 would turn into bytes that are not UTF-8.
+_SURROGATE = re.compile(rb"&#(?=0*5[5-7]\d{3};|x0*d[89a-f][\da-f]{2};)", re.IGNORECASE)
 _LOOSE_TIME = re.compile(r"(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)日?(?:[T\s]+(\d\d?):(\d\d))?")
 
 Kind = Literal["item", "url", "sitemap"]  # of a feed, of a sitemap, of an index
@@ -108,8 +110,8 @@ def _as_utf8(body: bytes) -> bytes:
         raise PageRejected("too_large")
     if body.count(b"<") + body.count(b"&") > MOST_TAGS:
         raise PageRejected("too_complex")
-    text = body.decode(detect_encoding(body), "replace")
-    return _BARE_AMPERSAND.sub(b"&amp;", text[max(text.find("<"), 0) :].encode())
+    text = body.decode(detect_encoding(body) or "utf-8", "replace")
+    return _SURROGATE.sub(b"&amp;#", _BARE_AMPERSAND.sub(b"&amp;", text[max(text.find("<"), 0) :].encode()))
 
 
 def _is_gzipped(body: bytes) -> bool:

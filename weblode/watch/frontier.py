@@ -1,11 +1,11 @@
 """One site's lists that are still to be read, and the pages that they have named."""
 
 from collections import deque
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime, timedelta
 
 from weblode.urls import site_of
-from weblode.watch.known import page_key
+from weblode.watch.known import KnownUrls, page_key
 from weblode.watch.listing import Link, Listing
 
 
@@ -42,7 +42,7 @@ class Frontier:
         while any(queues):
             yield from (queue.popleft() for queue in queues if queue)
 
-    def new_pages(self, known: Container[str]) -> list[str]:
+    def new_pages(self, known: KnownUrls) -> list[str]:
         """Newest first; then those with no date, in the order in which they were found."""
         links = [link for link in self._pages.values() if self._is_news(link)]
         links.sort(key=lambda link: -link.time.timestamp() if link.time else 0)

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Callable, Container
+from collections.abc import Callable
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from datetime import datetime, time, timedelta
@@ -21,6 +21,7 @@ from weblode.page.markup import PageRejected
 from weblode.urls import site_of
 from weblode.watch.assets import assets_of
 from weblode.watch.frontier import Frontier
+from weblode.watch.known import KnownUrls
 from weblode.watch.listing import Link, Listing, read_listing, resolve
 from weblode.watch.outcomes import SiteOutcome
 from weblode.watch.settings import WatchedSite, WatchSettings
@@ -58,7 +59,7 @@ class Visit:
         self._failures: dict[str, str] = {}
         self._assets: dict[str, None] = {}
 
-    async def run(self, known: Container[str]) -> SiteReport:
+    async def run(self, known: KnownUrls) -> SiteReport:
         try:
             async with asyncio.timeout(self._settings.seconds_per_site):
                 await self._read_lists()

@@ -1,0 +1,100 @@
+import logging
+import runpy
+from datetime import timedelta
+
+import pytest
+
+from weblode.bundled import bundled
+
+NOTIFIER = """
+from pathlib import Path
+from airflow.sdk import BaseNotifier
+
+class ToFile(BaseNotifier):
+    template_fields = ("text",)
+
+    def __init__(self, path, text):
+        super().__init__()
+        self.path, self.text = path, text
+
+    def notify(self, context):
+        Path(self.path).write_text(self.text)
+"""
+RUN = {
+    "dag_run_id": "scheduled__x",
+    "run_type": "scheduled",
+    "state": "running",
+    "logical_date": "2026-03-08T16:00:00Z",
+    "run_after": "2026-03-09T16:00:00Z",
+}
+MESSAGE = (
+    "The digest of 2026-03-09 is late: it was due 7 hours after the day's end, and its run scheduled__x is running."
+)
+
+
+@pytest.fixture(autouse=True)
+def airflow_home(home, tmp_path, monkeypatch):
+    monkeypatch.setenv("AIRFLOW_HOME", str(tmp_path / "airflow"))
+
+
+def stored_alert():
+    """The DAG's alert as the scheduler gets it, after a trip through Airflow's serialization."""
+    from airflow.serialization.decoders import decode_deadline_alert
+    from airflow.serialization.serialized_objects import DagSerialization
+
+    dag = runpy.run_path(str(bundled("dags") / "digest.py"))["dag"]
+    [alert] = DagSerialization.to_dict(dag)["dag"]["deadline"]
+    return decode_deadline_alert(alert)
+
+
+def miss(**run):
+    """Calls the callback as Airflow's executor does, and says whether it succeeded."""
+    from airflow.sdk.execution_time.callback_supervisor import execute_callback
+    from structlog import get_logger
+
+    arguments = {"context": {"dag_run": RUN | run}}
+    return execute_callback(stored_alert().callback.path, arguments, None, None, get_logger())[0]
+
+
+def name_notifier(home, monkeypatch, path):
+    (home.path / "own_notifier.py").write_text(NOTIFIER)
+    monkeypatch.syspath_prepend(home.path)
+    arguments = f'path = "{path}"\ntext = "{{{{ day }}}}: {{{{ message }}}}"'
+    home.settings_file.write_text(f'[watch]\nnotifier = "own_notifier.ToFile"\n[watch.notifier_arguments]\n{arguments}')
+
+
+def test_the_deadline_is_counted_from_the_end_of_the_day(home):
+    home.settings_file.write_text("[watch]\ndeadline_hours = 5.5")
+    alert = stored_alert()
+    assert alert.reference.reference_name == "DagRunLogicalDateDeadline"
+    assert alert.interval == timedelta(hours=24 + 5.5)
+
+
+def test_airflow_hands_the_callback_the_fields_that_it_reads():
+    from airflow.api_fastapi.core_api.datamodels.dag_run import DAGRunResponse
+
+    assert set(RUN) <= set(DAGRunResponse.model_fields)
+
+
+def test_a_late_digest_is_logged_and_leaves_a_line(home, caplog):
+    assert miss()
+    assert (home.path / "alerts.log").read_text().endswith(f"+0800 {MESSAGE}\n")
+    assert ("weblode_airflow.alerts", logging.ERROR, MESSAGE) in caplog.record_tuples
+
+
+@pytest.mark.parametrize("run_type", ["backfill", "manual"])
+def test_an_old_day_made_on_purpose_is_not_late(home, run_type):
+    assert miss(run_type=run_type)
+    assert not (home.path / "alerts.log").exists()
+
+
+def test_the_named_notifier_sends_it(home, monkeypatch):
+    name_notifier(home, monkeypatch, home.path / "sent")
+    assert miss()
+    assert (home.path / "sent").read_text() == f"2026-03-09: {MESSAGE}"
+
+
+def test_a_notifier_that_fails_fails_the_callback_but_the_line_stays(home, monkeypatch):
+    name_notifier(home, monkeypatch, home.path / "no-folder" / "sent")
+    assert not miss()
+    assert MESSAGE in (home.path / "alerts.log").read_text()
