@@ -45,4 +45,4 @@ def test_a_bad_file_names_the_cause(tmp_path, bad, message):
 
 
 def test_the_shipped_model_on_held_out_rows(data):
-    assert macro_f1(opinion_model(Assets()), read_corpus(data / SOHU, held_out=True)) >= 0.55
+    assert macro_f1(opinion_model(Assets()), read_corpus(data / SOHU, held_out=True)) >= 0.60

@@ -25,7 +25,7 @@ EPOCHS = 6
 CLUENER_SHARE = 0.2  # of the weights that only CLUENER's conventions need: more of its names, and few of its omissions
 PATTERN_REPEATS = 12
 LEAST_ROWS_TO_SCORE = 50
-MOST_CHARACTERS = 10_000_000  # training takes about 400 bytes of memory for each
+MOST_CHARACTERS = 5_000_000  # training takes about 400 bytes of memory for each
 LEAST_CHARACTERS_SEEN = 200_000  # a small file is gone through more often, to outweigh what the model already believes
 
 
