@@ -143,8 +143,10 @@ class Page:
     @cached_property
     def _publication(self) -> Publication | None:
         offers = [*published.declared_dates(self._tree, self._declared), *published.address_dates(self.url)]
-        if self.kind == "article" or len(self.text) > _LONGEST_BLURB:  # a list's dates are those of what it lists
-            offers += published.shown_dates(self._lines, self._headline, self._content, self.captured_at)
+        shown = published.shown_dates(self._lines, self._headline, self._content, self.captured_at)
+        is_own_text = self.kind == "article" or len(self.text) > _LONGEST_BLURB
+        # The dates on a list are mostly those of what it lists.
+        offers += [offer for offer in shown if is_own_text or offer.trust >= published.PLAIN_BYLINE_TRUST]
         found = published.elect(offers, self.captured_at)
         if found is None and self.kind == "article":
             return published.elect([*offers, *published.script_dates(self._tree)], self.captured_at)

@@ -28,6 +28,8 @@ _LONGEST_BYLINE = 120
 _LINES_ABOVE, _LINES_BELOW = 6, 10
 _LONGEST_HEAD = 30  # lines from the headline to the text
 _LABEL_LENGTH = 14
+_STAMP_DIGITS, _LONGEST_STAMP = 10, 50
+PLAIN_BYLINE_TRUST = 4.0  # a date with a label and a time, right above the text
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,13 +94,19 @@ def shown_dates(
         *range(start - _LINES_ABOVE, start + 2),
         *range(end - 1, end + _LINES_BELOW),
     }
-    has_figures = lines.class_counts[CLASSES["digit"]] > 0
+    digits = lines.class_counts[CLASSES["digit"]]
+    # Without a headline to go by, as on a blog's page of posts, the first time stamp amid the text is its byline.
+    is_stamp = (digits >= _STAMP_DIGITS) & (lines.class_counts[CLASSES["colon"]] > 0) & (lines.length <= _LONGEST_STAMP)
+    stamps = (is_stamp[start:end].nonzero()[0][:1] + start).tolist() if headline is None else []
+    near.update(stamps)
     for number in sorted(near.intersection((lines.length <= _LONGEST_BYLINE).nonzero()[0].tolist())):
-        if not has_figures[number] and lines.last_class[number] != CLASSES["han"]:
+        if not digits[number] and lines.last_class[number] != CLASSES["han"]:
             continue
         string = " ".join(lines.string(number).split())
         is_prose = number == headline or (content[number] and ("。" in string or "，" in string or len(string) > 80))
-        if number > start + 1:
+        if number > start + 1 and number in stamps:
+            source, trust = "byline", 2.0
+        elif number > start + 1:
             source, trust = "text", 1.5 - 0.1 * abs(number - end)
         elif number < top:
             source, trust = "byline", 1.8 - 0.1 * (top - number)
