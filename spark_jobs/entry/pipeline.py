@@ -1,7 +1,6 @@
 """What `weblode run` runs: a pipeline's stages, checks and publishing in one Spark session."""
 
 import logging
-import signal
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -12,14 +11,13 @@ from importlib import import_module
 from pyspark.sql import SparkSession
 
 from spark_jobs.checking import check_on_spark
+from spark_jobs.entry.exits import as_command
 from spark_jobs.session import start_session
 from spark_jobs.writing import write_stage
 from weblode.catalog.declarations import Stage
 from weblode.catalog.tables import find_stages
 from weblode.days import days_between
-from weblode.errors import WeblodeError
 from weblode.home import Home
-from weblode.progress import log_to_stderr
 from weblode.runs.plan import Options
 from weblode.runs.planning import expected_inputs, plan_run, turn_to_crawl
 from weblode.runs.publishing import check_and_publish, recording_failure
@@ -51,10 +49,8 @@ def run_stage(
 
 
 def main(pipeline: str, options_json: str) -> None:
-    log_to_stderr()
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # unwind, to release the lease and end the JVM
-    home, options = Home.from_environment(), Options.model_validate_json(options_json)
-    try:
+    with as_command():
+        home, options = Home.from_environment(), Options.model_validate_json(options_json)
         settings = home.settings()
         inputs = expected_inputs(Ledger(home), settings, pipeline, options)
         with ThreadPoolExecutor(1) as background:  # Python would sit idle while the JVM starts
@@ -62,10 +58,6 @@ def main(pipeline: str, options_json: str) -> None:
             spark = start_session(f"weblode {pipeline}", settings, inputs)
         with spark:
             run_pipeline(spark, home, pipeline, options)
-    except WeblodeError as error:
-        sys.exit(f"weblode: {error}")
-    except KeyboardInterrupt:
-        sys.exit("weblode: Interrupted. What was published stays as it was.")
 
 
 if __name__ == "__main__":

@@ -1,10 +1,12 @@
+from datetime import timedelta
+
 import pytest
 
 from tests.staging import DAY, put
 from weblode.catalog.tables import find_stage
 from weblode.errors import WeblodeError
 from weblode.runs.plan import Options
-from weblode.runs.planning import plan_run
+from weblode.runs.planning import find_inputs, plan_run
 from weblode.warehouse.ledger import Ledger
 
 
@@ -28,3 +30,14 @@ def test_a_day_whose_logs_were_deleted_is_not_replaced_by_a_quiet_one(home):
     with pytest.raises(WeblodeError, match="No log holds 2026-03-09 any longer"):
         plan_visits(home, b="u http://a.example/1 2026-03-10T10:00:00+08:00\n")
     assert plan_visits(home, **{"2026-03-09.done": ""}).options.logs == ()
+
+
+def test_a_stage_can_read_its_latest_earlier_day_however_long_ago(home):
+    def days_read(day):
+        inputs = find_inputs(Ledger(home), home.settings(), find_stage("history", "stories"), day)
+        return {input_day for _, input_day in inputs}
+
+    for days_ago in (400, 100, 0):
+        put(home, DAY - timedelta(days_ago), history_stories=[])
+    assert days_read(DAY) == {DAY - timedelta(100)}
+    assert days_read(DAY - timedelta(400)) == set()

@@ -42,6 +42,7 @@ class Read:
     table: str
     window: "Callable[[Settings], int] | None" = None
     before: bool = False  # the window ends the day before, so a stage can read its own earlier output
+    latest: bool = False  # with `before`: only the latest day that is published, however long ago
 
     def days(self, day: date, settings: "Settings") -> list[date]:
         last = day - timedelta(self.before)

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from weblode.cli import archive, export, inspect, platform, run, train
+from weblode.cli import archive, export, inspect, platform, report, run, train
 from weblode.errors import WeblodeError
 from weblode.progress import log_to_stderr
 
@@ -20,8 +20,10 @@ app.command()(platform.up)
 app.command(context_settings={"ignore_unknown_options": True}, add_help_option=False)(platform.airflow)
 app.command()(export.export)
 app.command()(export.rejects)
+app.command()(report.report)
 app.command()(inspect.inspect)
 app.command()(train.train)
+app.command()(train.recount)
 app.add_typer(run.app, name="run")
 app.add_typer(archive.app, name="archive")
 

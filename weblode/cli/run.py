@@ -24,7 +24,7 @@ def interests(
     offline: Offline = False,
 ) -> None:
     """Find each reader's interests from the logs of who read what."""
-    from weblode.launch.pipeline import become_pipeline
+    from weblode.launch.drivers import become_pipeline
     from weblode.runs.plan import Options
 
     logs = tuple(dict.fromkeys(path.resolve() for path in [*(log or []), *(more_logs or [])]))  # --log a.log b.log
@@ -35,7 +35,7 @@ def interests(
 @app.command()
 def digest(day: Day, until: Until = None, offline: Offline = False) -> None:
     """Find what the watched sites said: stories, entities, relations and opinion."""
-    from weblode.launch.pipeline import become_pipeline
+    from weblode.launch.drivers import become_pipeline
     from weblode.runs.plan import Options
 
     become_pipeline("digest", Options(first_day=day, last_day=until or day, offline=offline))
@@ -44,7 +44,7 @@ def digest(day: Day, until: Until = None, offline: Offline = False) -> None:
 @app.command()
 def history(day: Day) -> None:
     """Index the archive's stories through a day, for `weblode search`."""
-    from weblode.launch.pipeline import become_pipeline
+    from weblode.launch.drivers import become_pipeline
     from weblode.runs.plan import Options
 
     become_pipeline("history", Options(first_day=day, last_day=day))
@@ -59,7 +59,7 @@ def shape(
     ] = None,
 ) -> None:
     """Measure the archived web through a day: its bow tie, degrees, growth and lifetimes."""
-    from weblode.launch.pipeline import become_pipeline
+    from weblode.launch.drivers import become_pipeline
     from weblode.runs.plan import Options
 
     become_pipeline("shape", Options(first_day=day, last_day=day, edges=edges))

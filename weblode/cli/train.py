@@ -1,4 +1,4 @@
-"""`weblode train`."""
+"""`weblode train` and `weblode recount`."""
 
 from importlib import import_module
 from pathlib import Path
@@ -26,3 +26,10 @@ def train(
         print("The rows are too few to hold some out, so there is no score.")
     for path in save_assets(home.path, trained.files):
         print(f"Saved {path}. Delete it to go back to the shipped model.")
+
+
+def recount() -> None:
+    """Count how many of the archive's pages have each word, so that keywords suit your sites."""
+    from weblode.launch.drivers import become_driver
+
+    become_driver("recount")

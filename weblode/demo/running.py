@@ -9,7 +9,7 @@ from datetime import date
 from weblode.catalog.tables import find_stages
 from weblode.errors import WeblodeError
 from weblode.launch.airflow import Airflow
-from weblode.launch.pipeline import pipeline_command
+from weblode.launch.drivers import driver_command
 from weblode.runs.counts import Counts
 from weblode.runs.plan import Options
 from weblode.warehouse.ledger import Ledger
@@ -20,7 +20,8 @@ log = logging.getLogger(__name__)
 @contextmanager
 def by_command(airflow: Airflow, pipeline: str, options: Options) -> Iterator[None]:
     """Runs days as `weblode run` does, during the block, and waits for them at its end."""
-    with subprocess.Popen(pipeline_command(pipeline, options), env=airflow.environment) as process:
+    command = driver_command("pipeline", pipeline, options.model_dump_json())
+    with subprocess.Popen(command, env=airflow.environment) as process:
         yield
     if process.returncode:
         raise WeblodeError(f"The sample's {pipeline} failed; the cause is above.")

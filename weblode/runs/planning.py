@@ -57,7 +57,7 @@ def find_inputs(ledger: Ledger, settings: Settings, stage: Stage, day: date) -> 
     inputs = {}
     for read in stage.reads:
         published = ledger.published_runs(read.table)
-        days = read.days(day, settings)
+        days = [d for d in published if d < day][-1:] if read.latest else read.days(day, settings)
         if day in days and day not in published:
             raise WeblodeError(f"{stage.name} reads {read.table}, which is not published for {day}. Make that first.")
         # Days before the table's first are recorded like the others, but they are no gap.

@@ -1,0 +1,21 @@
+"""How a program that stands in for the `weblode` command reports and ends."""
+
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from weblode.errors import WeblodeError
+from weblode.progress import log_to_stderr
+
+
+@contextmanager
+def as_command() -> Iterator[None]:
+    log_to_stderr()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # unwind, to release leases and end the JVM
+    try:
+        yield
+    except WeblodeError as error:
+        sys.exit(f"weblode: {error}")
+    except KeyboardInterrupt:
+        sys.exit("weblode: Interrupted. What was published stays as it was.")
