@@ -6,12 +6,13 @@ from pyspark.sql import functions as F
 from spark_jobs.captures import archive_index
 from spark_jobs.job import Job
 from weblode.archive.archive import Archive
+from weblode.archive.messages import HTML_TYPES
 
 
 def public_captures(job: Job) -> DataFrame:
     """The index through the job's day, with `site` and `is_page`. What readers visited is private."""
     index = archive_index(job.spark, Archive(job.home.archive))
-    is_html = F.col("media_type").isin("text/html", "application/xhtml+xml")
+    is_html = F.col("media_type").isin(*HTML_TYPES) & ~F.col("url").endswith("/robots.txt")
     return index.where((F.col("purpose") != "visit") & (F.col("day") <= job.day)).withColumns(
         {
             "site": site_column("url"),
