@@ -81,7 +81,9 @@ def accuracy(data: Path) -> None:
         methods |= {f"MinHash, Jaccard {j}": components(agreement >= j * PERMUTATIONS) for j in (0.8, 0.5, 0.3, 0.15)}
         methods |= {f"simhash, {bits} bits": components(distance <= bits) for bits in (3, 6, 12)}
         for name, found in methods.items():
-            table.setdefault(name, []).append("{:.3f} / {:.3f}".format(*pair_scores(found, wanted)))
+            # A page that was only a template is dropped, whatever the method.
+            kept = [story if pages[number][2] else -1 - number for number, story in enumerate(found)]
+            table.setdefault(name, []).append("{:.3f} / {:.3f}".format(*pair_scores(kept, wanted)))
     for name, cells in table.items():
         print("|", " | ".join([name, *cells]), "|")
 
@@ -102,9 +104,8 @@ def scale(data: Path, size: int = 200_000) -> None:
         made = pq.read_table(folder / "clustered", columns=["story_id", "story"]).to_pydict()
     print(f"{size:,} articles, Spark's start included: {usage}; {size / usage.wall:,.0f} articles a second")
     print("Precision {:.3f}, recall {:.3f}".format(*pair_scores(made["story_id"], made["story"])))
-    print(
-        f"The largest story has {max(Counter(made['story_id']).values()):,} of its {len(range(0, size, 20)):,} copies"
-    )
+    largest = max(Counter(made["story_id"]).values())
+    print(f"The largest story has {largest:,} of its {len(range(0, size, 20)):,} copies")
 
 
 def digest(data: Path, size: int = 10_000) -> None:

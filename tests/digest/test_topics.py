@@ -51,21 +51,8 @@ def test_the_quick_look_sees_a_word_however_it_is_written(word, encoding):
     assert topics(any=["亚运"]).reason_to_skip(page) == "no_topic_word"
 
 
-PIECES = [
-    "奥",
-    "運",
-    "AI",
-    " ",
-    "\n",
-    "<p>",
-    "<br>",
-    "<b>",
-    "</b>",
-    "<nav>菜单</nav>",
-    "<i hidden>x</i>",
-    "&nbsp;",
-    "正文。",
-]
+PIECES = ["奥", "運", "AI", " ", "\n", "<p>", "<br>", "<b>", "</b>", "&nbsp;", "正文。"]
+PIECES += ["<nav>菜单</nav>", "<i hidden>x</i>"]
 
 
 @given(st.lists(st.sampled_from(PIECES), min_size=8, max_size=30), st.data())

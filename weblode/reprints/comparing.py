@@ -17,7 +17,7 @@ _LEAST_SHARED_IN_SITE = 0.5
 _EXCERPT_SHARED, _EXCERPT_SHORTEST, _EXCERPT_RATIO = 0.7, 40, 8
 _WHOLE, _MOST = 0.8, 0.6  # of the longer text
 _OPENING = 60  # symbols
-_SAME_HEADLINE, _OWN_SUBJECT = 0.5, 0.3  # of a headline's words
+_SAME_HEADLINE, _OWN_SUBJECT, _STRAY_ECHO = 0.5, 0.3, 0.2  # of a headline's words
 _NUMBER = re.compile(r"\d+(?:\.\d+)?")
 _NUMBER_IN_PLACE = re.compile(r"(\D{3})(\d+(?:\.\d+)?)(?=(\D?))")
 
@@ -99,10 +99,9 @@ def compare(one: Article, other: Article) -> Link | None:
 
     same_headline = _overlap(short.headline_words, long.headline_words) >= _SAME_HEADLINE
     is_subject = same_headline or _leads_with(long, in_short, short)
-    is_whole = common >= _WHOLE * len(long.symbols)
-    if not (is_subject or _leads_with(short, in_long, long)) or (not is_whole and _have_own_subjects(short, long)):
+    if not (is_subject or _leads_with(short, in_long, long)) or _have_own_subjects(short, long):
         return None  # two stories in one long frame
-    if is_whole:
+    if common >= _WHOLE * len(long.symbols):
         kind = "whole"
     elif not is_subject and common < _MOST * len(long.symbols):
         kind = "quoted"
@@ -117,9 +116,12 @@ def compare(one: Article, other: Article) -> Link | None:
 
 def _leads_with(article: Article, is_shared: NDArray[np.bool_], other: Article) -> bool:
     """Whether what the article shares with the other is what it opens with, or what its headline is about."""
-    if np.count_nonzero(is_shared[:_OPENING]) >= len(is_shared[:_OPENING]) / 3:
+    echo = article.echo_in(other)
+    if echo > _SAME_HEADLINE:
         return True
-    return article.echo_in(other) > _SAME_HEADLINE
+    # An evening bulletin opens with one item, under a headline about another.
+    is_about_the_rest = echo < _STRAY_ECHO and article.echo_in(article) - echo >= _OWN_SUBJECT
+    return np.count_nonzero(is_shared[:_OPENING]) >= len(is_shared[:_OPENING]) / 3 and not is_about_the_rest
 
 
 def _have_own_subjects(one: Article, other: Article) -> bool:
