@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from itertools import accumulate
 
 from weblode.assets import Assets
@@ -22,6 +22,7 @@ def stop_words(assets: Assets) -> frozenset[str]:
     return _entries(STOP_WORDS, assets)
 
 
+@lru_cache(maxsize=1 << 16)
 def is_sensitive(keyword: str, assets: Assets) -> bool:
     """Whether a listed subject is the keyword, or some whole words of it: 癌症 is in 癌症晚期, 同志 not in 共同志向."""
     subjects = _subjects(assets)

@@ -5,20 +5,22 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.optimize import minimize
+from scipy.special import expit
 
 from weblode.assets import Assets
 from weblode.document import Document
-from weblode.language.keywords.extract import BATCH
 from weblode.language.keywords.features import Features
 from weblode.language.keywords.hashing import Table, hashes_of
-from weblode.language.keywords.model import Model, Shortlist, chance
+from weblode.language.keywords.model import Model, Shortlist
+from weblode.language.keywords.tokens import BATCH
 from weblode.language.script import spelling
 
 LINEAR_PENALTY = 30.0
+ADAPTING_PENALTY = 1000.0  # with less, twenty examples made a model worse than the one that it started from
 NETWORKS, UNITS = 4, 16
-EPOCHS, STEP_DOCUMENTS, LEARNING_RATE, DECAY = 16, 6, 0.003, 0.001
+EPOCHS, STEP_DOCUMENTS, LEARNING_RATE = 16, 6, 0.003
 FOLDS = 10
-LEAST_EXPECTED = 0.1
+LEAST_EXPECTED = 0.1  # a record of less says nothing, and is not kept
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,8 @@ class Rows:
             features = Features([example.document for example in batch], assets)
             wanted = [set(map(spelling, example.keywords)) for example in batch]
             terms = features.candidates.terms(features.rows)
-            is_keyword = np.array([t in wanted[d] for t, d in zip(terms, features.document, strict=True)], bool)
+            owners = features.document.tolist()
+            is_keyword = np.array([term in wanted[owner] for term, owner in zip(terms, owners, strict=True)], bool)
             # An example none of whose keywords is a candidate would only teach that nothing is one.
             kept = np.flatnonzero(np.bincount(features.document, is_keyword)[features.document])
             document = features.document[kept] + start
@@ -77,14 +80,15 @@ def _fit_linear(rows: Rows, base: Model | None) -> np.ndarray:
     center, spread = rows.matrix.mean(0), np.maximum(rows.matrix.std(0), 0.2)
     standard = (rows.matrix - center) / spread
     prior = base.linear if base else np.append(np.zeros_like(center), np.float32(-4))
+    penalty = ADAPTING_PENALTY if base else LINEAR_PENALTY
     offset = rows.matrix @ prior[:-1] + prior[-1]
 
     def loss(change: np.ndarray) -> tuple[float, np.ndarray]:
         scores = offset + standard @ change[:-1].astype(np.float32) + np.float32(change[-1])
-        errors = (chance(scores) - rows.is_keyword) * rows.weight
+        errors = (expit(scores) - rows.is_keyword) * rows.weight
         value = ((np.logaddexp(0, scores) - scores * rows.is_keyword) * rows.weight).sum(dtype=float)
         gradient = np.append(errors @ standard, errors.sum())
-        return value + LINEAR_PENALTY * change @ change / 2, gradient + LINEAR_PENALTY * change
+        return value + penalty * change @ change / 2, gradient + penalty * change
 
     change = minimize(loss, np.zeros(len(prior)), jac=True, method="L-BFGS-B", options={"maxiter": 60}).x
     weights = change[:-1] / spread
@@ -94,7 +98,7 @@ def _fit_linear(rows: Rows, base: Model | None) -> np.ndarray:
 def _records(rows: Rows, shortlist: Shortlist, texts: np.ndarray, base: Model | None) -> tuple[Table, np.ndarray]:
     """The record of each identity; and each row's record without its own fold, as a new document would find it."""
     identities = rows.identities[shortlist.rows]
-    outcomes = np.stack([rows.is_keyword[shortlist.rows], chance(shortlist.score)], 1)
+    outcomes = np.stack([rows.is_keyword[shortlist.rows], expit(shortlist.score)], 1)
 
     def flat(chosen: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         return identities[chosen].ravel(), np.repeat(outcomes[chosen], identities.shape[1], axis=0)
@@ -157,7 +161,8 @@ def _fit_hidden(
         gradients = [seen.T @ back, back.sum(0), (by_unit * units).sum(0)]
         rate = LEARNING_RATE * (1 - (step - 1) / len(steps)) * (1 - 0.999**step) ** 0.5 / (1 - 0.9**step)
         for value, anchor, gradient, mean, square in zip(values, anchors, gradients, means, squares, strict=True):
-            gradient += DECAY * (value - anchor) + 1e-12  # dead units' weights would decay into slow denormal floats
+            # The constant keeps dead units' weights from decaying into denormal floats, which are slow.
+            gradient += (value - anchor) / len(lists) + 1e-12
             mean += 0.1 * (gradient - mean)
             square += 0.001 * (gradient**2 - square)
             value -= rate * mean / (np.sqrt(square) + 1e-8)

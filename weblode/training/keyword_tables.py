@@ -13,12 +13,11 @@ from weblode.language.keywords.features import USAGE, USAGE_COLUMNS
 from weblode.language.keywords.frequency import DOCUMENT_FREQUENCY, idf_file
 from weblode.language.keywords.hashing import Table, hashes_of
 from weblode.language.keywords.storage import packed
-from weblode.language.keywords.tokens import Tokens
+from weblode.language.keywords.tokens import BATCH, Tokens
 from weblode.language.script import spelling
 from weblode.language.words import segmenter
 from weblode.training.split import is_held_out
 
-BATCH = 200
 LEAST_ARTICLES = 3
 
 
@@ -27,7 +26,8 @@ def tables(data: Path) -> dict[str, bytes]:
 
 
 def _jieba_idf() -> bytes:
-    fields = distribution("jieba").locate_file("jieba/analyse/idf.txt").read_text(encoding="utf-8").split()
+    table = Path(str(distribution("jieba").locate_file("jieba/analyse/idf.txt")))
+    fields = table.read_text(encoding="utf-8").split()
     return idf_file(hashes_of([word.lower() for word in fields[::2]]), np.array(fields[1::2], float))
 
 

@@ -10,6 +10,7 @@ from weblode.assets import Assets
 from weblode.document import Document, Genre
 from weblode.errors import WeblodeError
 from weblode.files.json_lines import read_json_lines
+from weblode.files.text import open_bytes
 from weblode.language.keywords.extract import keywords_by
 from weblode.language.keywords.model import Model, load_model, model_name
 from weblode.language.script import spelling
@@ -27,7 +28,8 @@ SCORED = 5  # keywords of each document
 
 def train(path: Path, assets: Assets) -> Trained:
     """Adapts the shipped model of each genre that the file has. The saved model is the one that was scored."""
-    is_archive = ".warc" in path.name.lower()
+    with open_bytes(path) as stream:
+        is_archive = stream.read(64).lstrip().startswith(b"WARC/")
     examples = labelled_pages(archived_documents(path), assets) if is_archive else list(labelled_rows(path))
     files, scores, used = {}, [], 0
     for genre in get_args(Genre):

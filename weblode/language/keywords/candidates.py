@@ -1,5 +1,6 @@
 """The phrases of one to three words in each document, with what their occurrences have in common."""
 
+import re
 from enum import IntFlag, auto
 
 import numpy as np
@@ -7,8 +8,10 @@ import numpy as np
 from weblode.language.keywords.terms import MOST_WORDS
 from weblode.language.keywords.tokens import Character, Tokens, Zone
 
-LONGEST_WORK_TITLE = 14
+WORK_TITLE = re.compile(r"《(\w[\w ·：]{0,12}\w)》")
 DOCUMENT_BITS = 12  # of a sort key; the phrase's hash has the rest
+
+Spans = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]  # first word, last word, start, end
 
 
 class Place(IntFlag):
@@ -41,7 +44,10 @@ class Candidates:
 
     def __init__(self, tokens: Tokens) -> None:
         self.tokens = tokens
-        first, last, start, end = _occurrences(tokens)
+        work_start, work_end = (
+            np.array([work.span(1) for work in WORK_TITLE.finditer(tokens.text)], int).reshape(-1, 2).T
+        )
+        first, last, start, end = _occurrences(tokens, work_start, work_end)
         hashes = tokens.hasher(start, end)
         keys = tokens.document[first].astype(np.uint64) << np.uint64(64 - DOCUMENT_BITS) | hashes >> DOCUMENT_BITS
         order = np.argsort(keys)
@@ -71,6 +77,9 @@ class Candidates:
         self.open_left = np.bincount(phrase, in_text & open_left, len(shown))
         self.open_right = np.bincount(phrase, in_text & open_right, len(shown))
 
+        in_work = np.append(work_end, 0)[np.searchsorted(work_start, tokens.start, "right") - 1] > tokens.start
+        self.only_part_of_work = over_occurrences(np.minimum, in_work[first]) & ~self.at(Place.WORK_TITLE)
+
         # How often the commonest phrase that is one word longer occurs: a fragment seldom occurs without it.
         count_at = np.zeros((MOST_WORDS + 2, len(tokens.start) + 1), np.float32)
         size = np.minimum(last - first, MOST_WORDS)
@@ -86,24 +95,21 @@ class Candidates:
         return [text[start:end] for start, end in zip(self.start[rows].tolist(), self.end[rows].tolist(), strict=True)]
 
 
-def _occurrences(tokens: Tokens) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    """First word, last word, start and end of every phrase: single words first, and titles of works last."""
+def _occurrences(tokens: Tokens, work_start: np.ndarray, work_end: np.ndarray) -> Spans:
+    """Every phrase: single words first, and titles of works last."""
     firsts = [np.arange(len(tokens.start))]
     for size in range(1, MOST_WORDS):
         firsts.append(firsts[-1][tokens.joins_next[firsts[-1] + size - 1]])
     first, last = np.concatenate(firsts), np.concatenate([words + size for size, words in enumerate(firsts)])
     phrases = first, last, tokens.start[first], tokens.end[last]
-    first, last, start, end = map(np.concatenate, zip(phrases, _work_titles(tokens), strict=True))
+    first, last, start, end = map(np.concatenate, zip(phrases, _work_titles(tokens, work_start, work_end), strict=True))
     return first, last, start, end
 
 
-def _work_titles(tokens: Tokens) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+def _work_titles(tokens: Tokens, start: np.ndarray, end: np.ndarray) -> Spans:
     """What stands in 《》 is one name, whatever its words: those that are not already a phrase."""
-    marks = np.flatnonzero((tokens.codes == ord("《")) | (tokens.codes == ord("》")) | (tokens.codes == ord("\n")))
-    paired = (tokens.codes[marks[:-1]] == ord("《")) & (tokens.codes[marks[1:]] == ord("》"))
-    start, end = marks[:-1][paired] + 1, marks[1:][paired]
     first, last = np.searchsorted(tokens.start, start), np.searchsorted(tokens.start, end) - 1
-    kept = (first <= last) & (end - start <= LONGEST_WORK_TITLE)
+    kept = first <= last
     first, last, start, end = first[kept], last[kept], start[kept], end[kept]
     joined = (first == last) | (tokens.joins_next[first] & tokens.joins_next[last - 1] & (last - first < MOST_WORDS))
     new = ~(joined & (tokens.start[first] == start) & (tokens.end[last] == end))

@@ -12,8 +12,7 @@ from weblode.language.keywords.features import Features
 from weblode.language.keywords.model import Model, Shortlist, best_first, load_model
 from weblode.language.keywords.selection import Keywords, Ranked, select
 from weblode.language.keywords.terms import TermRules
-
-BATCH = 32  # enough to share numpy's cost a call, and few enough to stay in the processor's cache
+from weblode.language.keywords.tokens import BATCH
 
 
 def extract_keywords(documents: Sequence[Document], assets: Assets, limit: int = 10) -> list[Keywords]:

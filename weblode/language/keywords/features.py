@@ -67,7 +67,7 @@ class Features:
         only_stop_words = tokens.is_stop[first] & tokens.is_stop[last] & tokens.is_stop[(first + last) // 2]
         # A list page's text is other pages' headlines, so its own subject may be named in its meta keywords alone.
         names_list = found.at(Place.META_TERM) & self._is_list[found.document]
-        in_text = found.at(Place.TITLE | Place.BODY) & stands_out
+        in_text = found.at(Place.TITLE | Place.BODY) & stands_out & ~found.only_part_of_work
         return np.flatnonzero((in_text | names_list) & (found.end - found.start > 1) & ~only_stop_words)
 
     def _frequency(self, assets: Assets) -> Columns:

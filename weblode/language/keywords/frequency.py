@@ -9,7 +9,7 @@ from weblode.assets import Assets
 from weblode.document import Document
 from weblode.language.keywords.hashing import Table, hashes_of
 from weblode.language.keywords.storage import packed, unpacked
-from weblode.language.keywords.tokens import Tokens, Zone
+from weblode.language.keywords.tokens import BATCH, Tokens, Zone
 
 DOCUMENT_FREQUENCY = "models/document-frequency.npz"
 STEPS = 16  # an inverse document frequency is kept in one byte, as sixteenths
@@ -25,11 +25,12 @@ def inverse_frequency(hashes: np.ndarray, assets: Assets) -> tuple[np.ndarray, n
 
 def distinct_terms(documents: Sequence[Document], assets: Assets) -> list[list[str]]:
     """For each document, the words whose documents a recount counts."""
-    tokens = Tokens(documents, assets)
-    kept = (tokens.zone <= Zone.BODY) & (tokens.end - tokens.start > 1)
     terms: list[set[str]] = [set() for _ in documents]
-    for document, start, end in np.stack([tokens.document, tokens.start, tokens.end], 1)[kept].tolist():
-        terms[document].add(tokens.text[start:end])
+    for offset in range(0, len(documents), BATCH):
+        tokens = Tokens(documents[offset : offset + BATCH], assets)
+        kept = (tokens.zone <= Zone.BODY) & (tokens.end - tokens.start > 1)
+        for document, start, end in np.stack([tokens.document, tokens.start, tokens.end], 1)[kept].tolist():
+            terms[offset + document].add(tokens.text[start:end])
     return [sorted(words) for words in terms]
 
 

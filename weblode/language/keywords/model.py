@@ -34,7 +34,7 @@ class Shortlist:
         return cls(order[kept], document[kept], rank[kept], scores[order[kept]])
 
     def inputs(self, matrix: np.ndarray, record: np.ndarray) -> np.ndarray:
-        """What the second step reads. `record` is, for each identity, how often it was a keyword and was expected to."""
+        """What the second step reads. `record` has the model's record of each identity of each row."""
         chosen, expected = record[..., 0], record[..., 1]
         behind_best = self.score - self.score[np.arange(len(self.rank)) - self.rank]
         standing = np.stack([self.score, behind_best, np.log1p(self.rank)], 1)
@@ -51,7 +51,7 @@ class Model:
     hidden_bias: np.ndarray
     output: np.ndarray  # a weight a unit
     record: Table  # by identity: times a keyword, and times that the linear step expected one
-    learnt: np.ndarray  # hashes of the documents in `record`, so that training again does not count them twice
+    learnt: np.ndarray  # hashes of the headlines in `record`, so that training again does not count them twice
 
     def linear_scores(self, matrix: np.ndarray) -> np.ndarray:
         # A column at a time: BLAS rounds a row differently by its place in the batch, which would reorder ties.
@@ -84,7 +84,3 @@ def best_first(scores: np.ndarray, document: np.ndarray) -> np.ndarray:
     """The order by document and then falling score, as one sort of integers. Ties keep their order."""
     steps = np.rint((64 - scores.astype(np.float64).clip(-63, 63)) * (1 << 16)).astype(np.int64)
     return np.sort(document << 48 | steps << 24 | np.arange(len(scores))) & (1 << 24) - 1
-
-
-def chance(log_odds: np.ndarray) -> np.ndarray:
-    return 1 / (1 + np.exp(-log_odds.clip(-30, 30)))

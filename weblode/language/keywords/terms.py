@@ -21,8 +21,8 @@ _UNIT = (
     "章|集|楼|季度|倍|成|多|余|元|块|美元|欧元|港元|日元|英镑|米|公里|平方米|平米|吨|斤|公斤|克|px|cm|mm|km|kg|[kmg]b|[ap]m|st|nd|rd|th"
 )
 NUMBER = re.compile(f"第?{_NUMERAL}(?:{_NUMERAL}|{_UNIT})*+")
-ADDRESS = re.compile(r"www\.|https?|\.(?:com|cn|net|org|gov|edu|s?html?|php|aspx?|jpe?g|png|gif)\b|_|[0-9]{5}")
-WELL_FORMED = re.compile(r"\w[\w ·.&+#/'-]*[\w+#]")
+ADDRESS = re.compile(r"www\.|https?|\.(?:com?|cn|net|org|gov|edu|s?html?|php|aspx?|jpe?g|png|gif)\b|_|[0-9]{5}")
+WELL_FORMED = re.compile(r"\w[\w ·：.&+#/'-]*[\w+#]")
 PROPER_TAGS = {"nz", "nr", "nt", "nrt"}
 CHANNEL = re.compile("新闻|财经|科技|娱乐|体育|汽车|健康|生活|社会|国际|国内|经济|时政|军事|教育|旅游|游戏|两岸")
 SHORTEST_HEADLINE = 12

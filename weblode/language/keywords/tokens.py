@@ -16,6 +16,7 @@ from weblode.language.script import tidied
 from weblode.language.word_lists import stop_words
 from weblode.language.words import segmenter
 
+BATCH = 16  # documents: enough to share numpy's cost a call, and few enough to stay in the processor's cache
 TEXT_READ = 6000  # characters; what a page is about shows before that
 MARKUP_READ = 300  # characters of the title, of the headings, and so on
 
@@ -98,9 +99,9 @@ class Tokens:
         hashes = self.hasher(start, end)
         is_stop = _stop_table(assets)[hashes][:, 0] > 0
         is_latin = self.characters[start] >= Character.LOWER
-        # English has no tags, so there the stop words are what ends a phrase.
+        # English has no tags, so its stop words end a phrase. So do single characters that are tagged as content.
         is_clitic = np.isin(self.codes[start - 1], APOSTROPHES) & (end - start <= 2)
-        kept = np.flatnonzero(~((is_stop | is_clitic) & is_latin))
+        kept = np.flatnonzero(~((is_stop | is_clitic) & is_latin | is_stop & (end - start == 1)))
         self.start, self.end, self.word_class = start[kept], end[kept], word_class[kept]
         self.is_stop, self.is_latin = is_stop[kept], is_latin[kept]
         sizes = np.diff(np.searchsorted(self.start, self.zone_edges))
@@ -131,7 +132,7 @@ class Tokens:
 
 
 def _tagged(text: str, assets: Assets) -> tuple[str, np.ndarray, bytes]:
-    """The simplified text, and its words' lengths and classes. The words die here, while the processor has them cached."""
+    """The simplified text, and the lengths and classes of its words."""
     flat = list(chain.from_iterable(segmenter(assets).tag(text)))
     words, tags = flat[::2], flat[1::2]
     lengths = np.fromiter(map(len, words), np.intp, len(words))
@@ -140,12 +141,16 @@ def _tagged(text: str, assets: Assets) -> tuple[str, np.ndarray, bytes]:
 
 def _zones(document: Document) -> list[str]:
     marked = (document.headings, document.emphasis, document.breadcrumbs, document.meta_keywords[:MOST_META_TERMS])
-    texts = [
+    text = document.text[:TEXT_READ]
+    for name in document.site_names:
+        if len(name) > 2:  # a mention of 海风网 is none of 海风
+            text = text.replace(name, "，")
+    zones = [
         tidied(document.title[:MARKUP_READ]),
-        CREDIT.sub("，", tidied(document.text[:TEXT_READ])),
+        CREDIT.sub("，", tidied(text)),
         *(tidied(_whole_lines(runs)) if runs else "" for runs in marked),
     ]
-    return [f"{text}\n" for text in texts]
+    return [f"{zone}\n" for zone in zones]
 
 
 def _whole_lines(runs: Sequence[str]) -> str:
