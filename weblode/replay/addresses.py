@@ -1,0 +1,48 @@
+"""Replay's own addresses. The archived URL travels in the query, where no proxy or browser reads it as a path."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from urllib.parse import quote
+
+from weblode.watch.listing import resolve
+
+_STAMP = "%Y%m%d%H%M%S"
+
+
+def stamp_of(moment: datetime) -> str:
+    return moment.astimezone(UTC).strftime(_STAMP)
+
+
+def moment_of(stamp: str) -> datetime:
+    """Raises ValueError for anything but a time in UTC, in 14 digits."""
+    if len(stamp) != 14:
+        raise ValueError(stamp)
+    return datetime.strptime(stamp, _STAMP).replace(tzinfo=UTC)
+
+
+@dataclass(frozen=True)
+class Addresses:
+    root: str  # where the web app is mounted
+    moment: datetime
+    base: str = ""  # what relative targets are relative to
+
+    def viewer(self, target: str) -> str | None:
+        """Of the app's page around a capture."""
+        return self._address("replay", target)
+
+    def content(self, target: str) -> str | None:
+        """Of the capture itself."""
+        return self._address("archived", target)
+
+    def embedded(self, target: str) -> str:
+        """For an image, font or stylesheet. What cannot be in the archive becomes an address that loads nothing."""
+        if target.startswith("#") or target[:5].lower() == "data:":
+            return target
+        return self.content(target) or "data:,"
+
+    def _address(self, route: str, target: str) -> str | None:
+        url = resolve(self.base or target, target)
+        if url is None:
+            return None
+        fragment = quote(target.strip().partition("#")[2], safe="%/", errors="replace")
+        return f"{self.root}/{route}/{stamp_of(self.moment)}?url={quote(url, safe=':/')}{fragment and '#'}{fragment}"
