@@ -31,8 +31,11 @@ LEAST_ROWS_TO_SCORE = 50
 # By section of the cues: short sentences about an entity (@) with a cue (#), and their polarity. A corpus of
 # passages has too few negations, and too few lone sentences, to fix what one cue is worth.
 _PATTERNS = {
-    "praise": {"positive": "@的表现# @十分# #的@ 大家都觉得@# @上场了，非常#", "negative": "@并不# @一点也不#"},
-    "blame": {"negative": "@的做法# @被指# #的@ 有人说@# @出面了，实在#", "neutral": "@没有# @并未# @表示，对方#"},
+    "praise": {"positive": "@的表现# @十分# #的@ 大家都觉得@# @上场了，非常# @去年#", "negative": "@并不# @一点也不#"},
+    "blame": {
+        "negative": "@的做法# @被指# #的@ 有人说@# @出面了，实在# @去年#",
+        "neutral": "@没有# @并未# @表示，对方#",
+    },
     "lauds": {"positive": "网友#@ @受到#", "neutral": "@#了对方", "negative": "观众不#@"},
     "attacks": {"negative": "网友#@ @遭到# @被#", "neutral": "@#了对方 @没有被#"},
     "beats": {"positive": "@#对手", "negative": "对手#@"},
