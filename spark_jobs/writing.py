@@ -1,18 +1,23 @@
 """Runs a stage's job, and writes its result into the run's own folder."""
 
+import re
 import shutil
 from collections import Counter
 from importlib import import_module
 from pathlib import Path
 
 import pyarrow.dataset as ds
+from pyspark.errors import PythonException
 from pyspark.sql import SparkSession
 from pyspark.sql import functions as F
 
 from spark_jobs.job import Job, Result
 from spark_jobs.session import tune
+from weblode.errors import WeblodeError
 from weblode.runs.counts import REJECTS, Counts
 from weblode.runs.plan import Plan
+
+_NAMED_CAUSE = re.compile(r"^weblode\.errors\.WeblodeError: (.+)$", re.MULTILINE)
 
 
 def write_stage(spark: SparkSession, plan: Plan) -> Counts:
@@ -25,6 +30,10 @@ def write_stage(spark: SparkSession, plan: Plan) -> Counts:
             rows.write.parquet(str(plan.folder / table.name))
         if result.rejects is not None:
             result.rejects.select("item", "reason").write.parquet(str(plan.folder / REJECTS))
+    except PythonException as error:
+        if named := _NAMED_CAUSE.search(str(error)):  # such as a fault in the user's dictionary, met on an executor
+            raise WeblodeError(named[1]) from None
+        raise
     finally:
         shutil.rmtree(plan.scratch, ignore_errors=True)
     # Counted from the files: asking Spark would compute each frame again.

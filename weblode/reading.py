@@ -8,7 +8,8 @@ from typing import Any
 
 from weblode.assets import Assets
 from weblode.errors import WeblodeError
-from weblode.page.inputs import Input
+from weblode.page.inputs import Input, Text
+from weblode.page.page import PageRejected, costing_one_page
 
 BATCH_INPUTS = 256  # enough to spread the models' cost for each call
 
@@ -38,14 +39,22 @@ def parse_fields(listed: str) -> list[str]:
 def read_fields(inputs: Iterable[Input], fields: Sequence[str], assets: Assets) -> Iterator[Row]:
     """A row for each input, in order. A rejected page's row has empty fields, and its reason under `rejected`."""
     needs = {need for field in fields for need in _MODEL_NEEDS.get(field, (field,))} | {"rejected"}
-    # Only a Text has `rejected`, `entity` and `given_keywords`. Taking the values at once frees each page's tree.
-    values = ({need: getattr(each, need, None) for need in needs} for each in inputs)
+    values = (_take(each, needs) for each in inputs)
     while rows := list(islice(values, BATCH_INPUTS)):
         models = _Models(rows, assets)
         columns = {field: getattr(models, field)() for field in fields if field in _MODEL_NEEDS}
         for number, row in enumerate(rows):
             result = {field: columns[field][number] if field in columns else row[field] for field in fields}
             yield result | {"rejected": row["rejected"]} if row["rejected"] else result
+
+
+def _take(source: Input, needs: set[str]) -> Row:
+    """All at once, which frees a page's tree. Only a Text has `rejected`, `entity` and `given_keywords`."""
+    try:
+        with costing_one_page():
+            return {need: getattr(source, need, None) for need in needs}
+    except PageRejected as rejection:
+        return _take(Text(source.url, rejected=rejection.reason), needs)
 
 
 class _Models:

@@ -11,7 +11,7 @@ from weblode.archive.records import Response
 from weblode.interests.pages import describe_pages
 
 DESCRIBED = (
-    "url string, reason string, site string, title string, kind string, breadcrumbs array<string>, "
+    "url string, outcome string, site string, title string, kind string, breadcrumbs array<string>, "
     "terms array<string>, weighed array<struct<keyword: string, weight: double>>"
 )
 
@@ -24,13 +24,12 @@ def run(job: Job) -> Result:
         return pa.RecordBatch.from_pylist(describe_pages(captures, assets.value, limit), schema)
 
     captures = job.table("page_captures").where(F.col("outcome") == "captured")
-    described = job.materialize(map_responses(captures, Archive(job.home.archive), describe, DESCRIBED))
-    pages = described.where(F.col("reason").isNull())
+    pages = job.materialize(map_responses(captures, Archive(job.home.archive), describe, DESCRIBED))
     return Result(
         {
             "pages": pages.withColumn("keywords", F.size("weighed")),
             "page_keywords": pages.select("url", F.inline("weighed")),
         },
-        rows_in=described.count(),
-        rejects=described.where(F.col("reason").isNotNull()).select(F.col("url").alias("item"), "reason"),
+        rows_in=pages.count(),
+        rejects=pages.where(F.col("outcome") != "read").selectExpr("url AS item", "outcome AS reason"),
     )

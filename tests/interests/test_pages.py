@@ -24,5 +24,16 @@ def test_sensitive_subjects_reach_neither_keywords_nor_pairs():
 
 def test_a_bad_page_costs_only_itself():
     captures = [("lost", None), capture("empty", b""), capture(URL, PAGE.encode())]
-    reasons = {row["url"]: row.get("reason") for row in describe_pages(captures, Assets(), 10)}
-    assert reasons == {"lost": "unreadable_record", "empty": "empty", URL: None}
+    reasons = {row["url"]: row["outcome"] for row in describe_pages(captures, Assets(), 10)}
+    assert reasons == {"lost": "unreadable_record", "empty": "empty", URL: "read"}
+
+
+def test_a_fault_in_the_reader_costs_only_its_page(monkeypatch):
+    monkeypatch.setattr("weblode.page.page.headlines", None)  # only list pages need it
+    links = "".join(f'<li><a href="/{i}.html">城市马拉松第{i}站今天上午鸣枪开跑</a></li>' for i in range(60))
+    captures = [
+        capture("https://a.example/", f"<title>跑步频道</title><ul>{links}</ul>".encode()),
+        capture(URL, PAGE.encode()),
+    ]
+    rows = describe_pages(captures, Assets(), 10)
+    assert [(row["kind"], row["outcome"]) for row in rows] == [(None, "reader_error"), ("article", "read")]

@@ -1,5 +1,8 @@
 """Bytes to a tree, within limits that keep a hostile page cheap."""
 
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import cast
 
 import numpy as np
@@ -20,6 +23,18 @@ class PageRejected(Exception):
     def __init__(self, reason: str) -> None:
         super().__init__(reason)
         self.reason = reason
+
+
+@contextmanager
+def costing_one_page() -> Iterator[None]:
+    """Around the reading of a page: markup that nobody foresaw is one more reject, and not the end of the job."""
+    try:
+        yield
+    except PageRejected:
+        raise
+    except Exception as error:
+        logging.getLogger(__name__).exception("A page could not be read.")
+        raise PageRejected("reader_error") from error
 
 
 def parse(body: bytes) -> turbohtml.Document:

@@ -10,11 +10,11 @@ from weblode.page import head, main_text, markup, navigation, published
 from weblode.page.features import Layout
 from weblode.page.kind import Kind, headlines, kind_of
 from weblode.page.lines import Lines, Mask, Numbers
-from weblode.page.markup import PageRejected
+from weblode.page.markup import PageRejected, costing_one_page
 from weblode.page.published import Publication
 from weblode.page.title import article_title, headline_line, site_names, stated_title
 
-__all__ = ["Page", "PageRejected"]
+__all__ = ["Page", "PageRejected", "costing_one_page"]
 
 _LONGEST_EMPHASIS = 60
 _LONGEST_BLURB = 300

@@ -1,0 +1,47 @@
+"""Mounts the web app in Airflow's UI, behind Airflow's login."""
+
+from functools import cache
+from typing import TYPE_CHECKING, Any, ClassVar
+from urllib.parse import urlsplit
+
+from airflow.configuration import conf
+from airflow.plugins_manager import AirflowPlugin
+
+if TYPE_CHECKING:
+    from starlette.types import ASGIApp, Receive, Scope, Send
+
+_PREFIX = "/weblode"
+_AIRFLOW_ROOT = urlsplit(conf.get("api", "base_url", fallback="")).path.rstrip("/")
+
+
+@cache
+def _web_app() -> "ASGIApp":
+    from airflow.api_fastapi.core_api.security import get_user
+
+    from weblode.home import Home
+    from weblode.web.app import create_app
+
+    return create_app(Home.from_environment(), get_user, f"{_AIRFLOW_ROOT}/api/v2/auth/login")
+
+
+async def _on_first_use(scope: "Scope", receive: "Receive", send: "Send") -> None:
+    """The scheduler and every task load plugins too, and must not pay for the app's imports."""
+    from starlette.concurrency import run_in_threadpool
+
+    app = await run_in_threadpool(_web_app)
+    await app(scope, receive, send)
+
+
+class WeblodePlugin(AirflowPlugin):
+    name = "weblode"
+    fastapi_apps: ClassVar[list[Any]] = [{"name": "Weblode", "app": _on_first_use, "url_prefix": _PREFIX}]
+    # With no url_route it opens in a tab of its own. In Airflow's frame, replayed pages' links could not navigate.
+    external_views: ClassVar[list[Any]] = [
+        {
+            "name": "Weblode",
+            "href": f"{_AIRFLOW_ROOT}{_PREFIX}/",
+            "icon": f"{_AIRFLOW_ROOT}{_PREFIX}/static/icon.svg",
+            "destination": "nav",
+            "nav_top_level": True,
+        }
+    ]
