@@ -1,0 +1,133 @@
+"""The web app in Chromium, inside a real Airflow."""
+
+import shutil
+import socketserver
+import threading
+from urllib.parse import urlsplit
+
+import httpx
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.replay.captured import keep, response
+from tests.services.airflow import up
+from tests.web.filling import ADDRESSES, MARKUP, fill
+from weblode.home import Home
+
+pytestmark = pytest.mark.services
+expect.set_options(timeout=60_000)
+
+PICTURE = '<svg xmlns="http://www.w3.org/2000/svg" width="7" height="7"><script>alert(1)</script></svg>'
+HOSTILE = """<html><head><meta charset=gbk><base href="{live}/"><meta http-equiv=refresh content="2; url={live}/away">
+<link rel=preconnect href={live}><link rel=prefetch href={live}/early><link rel=stylesheet href=site.css>
+<script src={live}/run.js></script><script>document.body.id = "ran"; fetch("{live}/call")</script></head>
+<body onload="this.id = 'ran'"><h1>医学</h1><img id=kept src={live}/kept.svg><img id=lost src={live}/lost.png>
+<img srcset="{live}/wide.png 2x"><iframe src={live}/kept.svg></iframe><iframe src={live}/frame></iframe>
+<object data={live}/object></object><video poster={live}/poster src={live}/film autoplay></video>
+<p style='background: image-set("{live}/not-rewritten.png" 1x)'>only the policy stops this one</p>
+<a href={live}/onward ping={live}/ping target=_blank>onward</a></body></html>"""
+
+
+@pytest.fixture(scope="module")
+def live_web():
+    """Its address, and the connections that it has had."""
+    connections = []
+    with socketserver.TCPServer(("127.0.0.1", 0), lambda _, client, __: connections.append(client)) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_address[1]}", connections
+        server.shutdown()
+
+
+@pytest.fixture(scope="module")
+def airflow(tmp_path_factory, live_web):
+    home, live = Home(tmp_path_factory.mktemp("home")), live_web[0]
+    fill(home)
+    keep(
+        home,
+        response("http://paper.example/", status=301, location="http://www.paper.example/"),
+        response("http://www.paper.example/", "<h1>The paper</h1>"),
+        response(f"{live}/hostile", HOSTILE.format(live=live).encode("gbk")),
+        response(f"{live}/kept.svg", PICTURE, type="image/svg+xml"),
+        response(f"{live}/site.css", f"@import '{live}/more.css'; h1 {{ background: url({live}/a) }}", type="text/css"),
+        response(f"{live}/more.css", "h1 { color: rgb(1, 2, 3) }", type="text/css"),
+    )
+    with up(home) as running:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def page(airflow):
+    """Logged in, on the way to the search."""
+    with sync_playwright() as playwright:
+        quiet = ["--disable-gpu", "--disable-background-networking", "--disable-component-update"]
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=quiet)
+        page = browser.new_context(base_url=f"{airflow.url}/weblode/").new_page()
+        page.context.set_default_timeout(120_000)
+        page.goto("search?site=")
+        assert urlsplit(page.url).path == "/auth/login"
+        page.locator("[name=username]").fill("admin")
+        page.locator("[name=password]").fill(airflow.password)
+        page.locator("[type=submit]").click()
+        page.wait_for_url("**/weblode/search?site=")
+        yield page
+
+
+def test_an_anonymous_request_gets_nothing_on_any_route(airflow):
+    with httpx.Client(base_url=f"{airflow.url}/weblode/", trust_env=False, timeout=120) as stranger:
+        for address in ADDRESSES.values():
+            assert stranger.get(address).text == "Unauthorized"
+            assert stranger.get(address, headers={"Authorization": "Bearer forged"}).text == "Forbidden"
+            assert airflow.client.get(f"/weblode/{address}").status_code == (404 if address == "docs" else 200)
+
+
+def test_search_open_a_story_replay_it_and_follow_a_link(page):
+    page.goto("search")
+    page.get_by_label("Words").fill("市运会 开幕")
+    page.get_by_role("button", name="Search").click()
+    page.get_by_role("link", name="市运会开幕").click()
+    expect(page.locator("h1")).to_have_text(f"市运会开幕{MARKUP}")
+    expect(page.locator("#injected")).to_have_count(0)
+    page.locator("td a").first.click()
+    page.frame_locator("iframe").get_by_text("下一篇").click()
+    expect(page.locator(".shown")).to_contain_text("https://a.example/next")
+    expect(page.frame_locator("iframe").locator("h1")).to_have_text("2日的下一篇")
+
+
+@pytest.mark.parametrize("address", ["paper.example", "www.paper.example"])
+def test_either_side_of_a_redirect_shows_the_page(page, address):
+    page.goto(f"replay?url={address}")
+    page.locator("a.tag").click()
+    expect(page.frame_locator("iframe").locator("h1")).to_have_text("The paper")
+
+
+def test_no_script_runs_and_no_request_leaves(page, live_web):
+    live, connections = live_web
+    for route in ("archived", "replay"):  # on its own, and in the app's frame
+        page.goto(f"{route}/20260309120000?url={live}/hostile", wait_until="networkidle")
+        shown = page if route == "archived" else page.frame_locator("iframe")
+        expect(shown.locator("h1")).to_have_text("医学")
+        expect(shown.locator("h1")).to_have_css("color", "rgb(1, 2, 3)")
+        expect(shown.locator("#kept")).to_have_js_property("naturalWidth", 7)
+        expect(shown.locator("#lost")).to_have_js_property("naturalWidth", 0)
+        expect(shown.locator("#ran")).to_have_count(0)
+    shown.get_by_text("onward").click()
+    expect(page.locator("h2")).to_have_text("Not in the archive")
+    assert connections == []
+
+    unguarded = page.context.new_page()  # the same markup does reach the server, if nothing stops it
+    unguarded.set_content(f"<p style='background: image-set(\"{live}/a.png\" 1x)'>text")
+    unguarded.close()
+    assert connections
+
+
+def test_a_picture_opened_on_its_own_is_saved_and_not_run(page, live_web):
+    page.goto("replay")
+    with page.expect_download():
+        page.evaluate("address => { location = address }", f"archived/20260309120000?url={live_web[0]}/kept.svg")
+
+
+def test_airflows_navigation_leads_to_the_digest(page, airflow):
+    page.goto(airflow.url)
+    with page.context.expect_page() as opened:
+        page.locator('a[href="/weblode/"]').click()
+    expect(opened.value.frame_locator("iframe").locator(".event h3")).to_have_text(f"市运会开幕{MARKUP}")
