@@ -28,6 +28,8 @@ def test_traditional_text_gives_the_words_of_simplified_text():
         '词语,词频,词性\n"根管治疗",100.0,n\n,,\n'.encode("gbk"),
         "根管治疗\u3000１００\n".encode("utf-16"),
         "根管治疗；n".encode(),
+        "牙科 词表,,\nword,freq,tag\n根管治疗,1.00E+02,n\n".encode(),
+        "Root Canal治疗 20\n根管治疗\n".encode(),
     ],
 )
 def test_a_dictionary_as_people_save_it_keeps_its_word_whole(content):

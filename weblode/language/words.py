@@ -17,7 +17,7 @@ DICTIONARY = "lists/dictionary.txt"
 MOST_FREQUENT = 10**9
 # jieba separates with spaces; a spreadsheet saves tabs, commas or semicolons, and may add quotes.
 FIELD = re.compile(r'[^\s,;"]+')
-FREQUENCY = re.compile(r"[0-9]+(\.0*)?")
+FREQUENCY = re.compile(r"[0-9]+(\.[0-9]*)?([eE]\+?[0-9]+)?")
 TAG = re.compile("[a-zA-Z]{1,4}")
 HEADER = re.compile(r"(word|term|词|词语|词条|单词) (freq|frequency|词频|频率|tag|pos|词性)( \S+)?", re.IGNORECASE)
 
@@ -54,13 +54,18 @@ def segmenter(assets: Assets) -> Segmenter:
 
 
 def _entries(dictionary: str) -> Iterator[Entry]:
-    for number, line in enumerate(dictionary.splitlines(), start=1):
-        fields = FIELD.findall(simplified(unicodedata.normalize("NFKC", line)))
-        if not fields or fields[0].startswith("#") or HEADER.fullmatch(" ".join(fields)):
+    lines = dictionary.splitlines()
+    rows = [FIELD.findall(simplified(unicodedata.normalize("NFKC", line))) for line in lines]
+    # A header, and any title above it, are no entries.
+    start = next((number for number, row in enumerate(rows[:10], 1) if HEADER.fullmatch(" ".join(row))), 0)
+    for number, (line, fields) in enumerate(zip(lines[start:], rows[start:], strict=True), start + 1):
+        if not fields or fields[0].startswith("#"):
             continue
         word, *rest = fields
-        frequency = min(int(float(rest.pop(0))), MOST_FREQUENT) if rest and FREQUENCY.fullmatch(rest[0]) else None
+        frequency = int(min(float(rest.pop(0)), MOST_FREQUENT)) if rest and FREQUENCY.fullmatch(rest[0]) else None
         tag = rest.pop(0).lower() if rest and TAG.fullmatch(rest[0]) else None
+        if rest and word.isascii():
+            continue  # jieba's files may have "New York 5", though it never joins across a space either
         if rest:
             raise WeblodeError(
                 f"{DICTIONARY}, line {number}: cannot read {line.strip()[:60]!r}. Write one word a line, with no space "
