@@ -146,9 +146,14 @@ SELECT day, ROW_NUMBER() OVER (PARTITION BY day ORDER BY sites DESC, stories DES
     event_id, title, url, summary, keywords, stories, pages, sites
 FROM events;
 
--- Who is named more than usual? As on the page, a rise needs three stories and half as many again as expected.
+-- Who is named more than usual? As on the page, a rise needs three stories and half as many again as expected,
+-- and ranks by the stories above those expected, times the sites.
 CREATE VIEW rising_entities AS
-SELECT day, topic, ROW_NUMBER() OVER (PARTITION BY day, topic ORDER BY rise DESC, stories DESC, entity) AS rank,
+SELECT day, topic,
+    ROW_NUMBER() OVER (
+        PARTITION BY day, topic
+        ORDER BY stories * (1 - 1 / rise) * sites DESC, stories DESC, sites DESC, pages DESC, entity
+    ) AS rank,
     entity, type, rise, stories, pages, sites, share
 FROM entity_days
 WHERE rise >= 1.5 AND stories >= 3;

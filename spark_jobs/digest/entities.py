@@ -69,7 +69,7 @@ def _read(job: Job) -> DataFrame:
 
 
 def _group(read: DataFrame, stories: DataFrame) -> DataFrame:
-    """One task groups all stories, from the terms of each one's earliest page: some 600 bytes a story."""
+    """One task groups all stories, from the terms of each one's earliest page, which take some 4 kB a story."""
 
     def group(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         if received := [batch for batch in batches if len(batch)]:

@@ -57,8 +57,10 @@ def _leading_entities(entities: DataFrame) -> DataFrame:
     risen = overall & (F.col("rise") >= bounds.LEAST_RISE) & (F.col("stories") >= bounds.LEAST_STORIES)
     covered = entities.withColumn("list", F.when(overall, F.col("type")).otherwise("topic"))
     rising = entities.where(risen).withColumn("list", F.lit("rising"))
+    # By the rise alone, the speakers at one press conference would lead.
+    surplus = F.col("stories") * (1 - 1 / F.col("rise"))
     leading = _first(covered, bounds.ENTITIES, ["topic", "list"], most)
-    return leading.union(_first(rising, bounds.RISING, ["list"], [F.desc("rise"), *most]))
+    return leading.union(_first(rising, bounds.RISING, ["list"], [(surplus * F.col("sites")).desc(), *most]))
 
 
 def _stories(job: Job, event_ids: list[str]) -> DataFrame:
@@ -81,7 +83,7 @@ def _stories(job: Job, event_ids: list[str]) -> DataFrame:
 
 def _sentences(opinions: DataFrame, articles: DataFrame) -> DataFrame:
     """For each entity and polarity, sentences of the stories that say most about it, one a story."""
-    order = [F.desc("sentences"), F.asc("url")]
+    order = [F.length("spelling") == 1, F.desc("sentences"), F.asc("url")]
     by_story = _first(opinions, 1, ["entity", "story_id"], order)
     shown = _first(_first(by_story, 1, ["entity", "sentence"], order), bounds.SENTENCES, ["entity", "polarity"], order)
     return shown.join(articles.select("url", "title"), "url")

@@ -15,10 +15,10 @@ from scipy.sparse import csr_array
 LIKENESS = 0.12  # the least mean likeness between the stories of two groups that join
 LEADING_TERMS = 8  # of a story, by which it finds others
 REACH = 4  # in a term's list, a story meets this many of the first stories, and as many of those before it
-BATCH = 200_000  # pairs
+BATCH = 50_000  # pairs
 LABELS = 5
-# A headline of three items or more, as in 8点1氪丨甲；乙；丙. Its items need not have pages of their own.
-_LISTS_ITEMS = "[；;].{5,}[；;].{5,}|(?:[早晚日晨]报|快讯|要闻|速览|速递) ?[丨｜|：:].{5,}[；;/／].{5,}"
+# A headline of three items or more, or of a daily briefing. Such a roundup's items need not have pages of their own.
+_LISTS_ITEMS = "[；;].{5,}[；;].{5,}|(?:[早晚晨]报|早知道|早餐|要闻|速览|速递) ?[丨｜|]"
 
 Vector = dict[int, float]
 
@@ -134,6 +134,6 @@ def _likeness(small: Vector, large: Vector) -> float:
 def _labels(terms: list[str]) -> list[str]:
     labels: list[str] = []
     for term in terms:
-        if not any(term in label or label in term for label in labels):
+        if not any(term.lower() in label.lower() or label.lower() in term.lower() for label in labels):
             labels.append(term)
     return labels[:LABELS]

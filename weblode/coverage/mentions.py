@@ -24,8 +24,9 @@ LONGEST_SENTENCE = 300  # a longer run, such as a table, is cut into pieces: eac
 SUMMARY = 140  # characters
 KEYWORDS = 15
 NAMES = 12  # of a page's terms
-_COLUMN = re.compile(r"^[^丨｜|]{1,12}[丨｜|] *|^\d+版 ?- *")  # 新华视点丨, before the headline proper
+_COLUMN = re.compile(r"[^丨｜|]{1,14}[丨｜|]|.{0,6}[快简]讯[：:]")  # 新华视点丨, before the headline proper
 _NAMESAKE = re.compile("时间|”号|号航|(?: · |[.•])[一-鿿]")
+_GLOSS = re.compile("[一-鿿]（[ -~]+）")
 _QUANTITY = re.compile(r"\d{3} ?\Z")
 
 
@@ -60,10 +61,12 @@ def _read(text: str, entities: list[Entity], keywords: Keywords, outlet: Sequenc
     spans = [(0, min(headline_end, LONGEST_SENTENCE)), *_sentences(text, headline_end, credits)]
     named = [entity for entity in entities if entity.type != "time" and not _is_incidental(text, entity)]
     users = user_names(assets)
-    sources = _sources(named, credits, headline_end, users) | set(outlet)
+    column = _COLUMN.match(text, 0, headline_end)
+    headline = range(column.end() if column else 0, headline_end)
+    sources = _sources(named, credits, headline, users) | set(outlet)
     subjects = [entity for entity in named if entity.name not in sources and not credits.covers(entity.start)]
     mentions = list(_mentions(text, spans, subjects, users))
-    terms = _terms(text[:headline_end], mentions, keywords, assets)
+    terms = _terms(text[headline.start : headline.stop], mentions, _as_written(keywords, text), assets)
     kept = sorted(terms.keys() - sources)
     return Reading(mentions, _summary(text, spans[1:]), kept, [terms[term] for term in kept])
 
@@ -76,16 +79,16 @@ def _sentences(text: str, offset: int, credits: Credits) -> Iterator[tuple[int, 
 
 
 def _is_incidental(text: str, entity: Entity) -> bool:
-    """A time zone (北京时间), a vessel (“林肯”号), a given name cut from its surname, or a unit (1000 尼特)."""
-    if _NAMESAKE.match(text, entity.end):
+    """A time zone (北京时间), a vessel (“林肯”号), half a name, a gloss in brackets, or a unit (1000 尼特)."""
+    if _NAMESAKE.match(text, entity.end) or _GLOSS.match(text, max(entity.start - 2, 0), entity.end + 1):
         return True
     return entity.type == "person" and bool(_QUANTITY.search(text, max(entity.start - 4, 0), entity.start))
 
 
-def _sources(entities: list[Entity], credits: Credits, headline_end: int, users: UserNames) -> set[str]:
+def _sources(entities: list[Entity], credits: Credits, headline: range, users: UserNames) -> set[str]:
     """Names that are the page's sources, not its subjects."""
     sources = {e.name for e in entities if credits.names_source(e.start, e.end, e.type)}
-    headlined = {e.name for e in entities if e.end <= headline_end}
+    headlined = {e.name for e in entities if e.start in headline}
     outlets = {e.name for e in entities if e.type != "person" and is_outlet(e.name)}
     return {name for name in sources | (outlets - headlined) if not users.get(name)}
 
@@ -114,6 +117,16 @@ def _summary(text: str, spans: list[tuple[int, int]]) -> str:
     return summary if len(summary) <= SUMMARY else summary[: SUMMARY - 1] + "…"
 
 
+def _as_written(keywords: Keywords, text: str) -> Keywords:
+    """Keywords come in lower case, and names do not."""
+    lowered = text.lower()
+    places = [lowered.find(keyword) if keyword != keyword.upper() else -1 for keyword, _ in keywords]
+    return [
+        (keyword if at < 0 or len(lowered) != len(text) else text[at : at + len(keyword)], weight)
+        for at, (keyword, weight) in zip(places, keywords, strict=True)
+    ]
+
+
 def _terms(headline: str, mentions: list[Mention], keywords: Keywords, assets: Assets) -> Counter[str]:
     """Keywords, names and the headline's words, of which those near the top say most about what happened."""
     terms: Counter[str] = Counter()
@@ -123,6 +136,6 @@ def _terms(headline: str, mentions: list[Mention], keywords: Keywords, assets: A
     for mention in mentions:
         names.update({mention.short or mention.name: 1 / math.sqrt(1 + mention.sentence_number)})
     terms.update({name: min(math.sqrt(weight), 1.5) for name, weight in names.most_common(NAMES)})
-    words = set(segmenter(assets).cut(_COLUMN.sub("", headline[:LONGEST_SENTENCE])))
+    words = set(segmenter(assets).cut(headline[:LONGEST_SENTENCE]))
     terms.update({word: 0.7 for word in words - stop_words(assets) if len(word) > 1 and word[0].isalpha()})
     return terms

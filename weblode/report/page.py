@@ -99,6 +99,6 @@ def _templates() -> Environment:
     )
     templates.filters |= {"link": _link, "marked": _marked, "ems": network.ems, "shortened": network.shortened}
     templates.filters |= {"number": "{:,}".format, "percent": "{:.1%}".format}
-    templates.filters["signed"] = lambda value: f"{value:+.2f}".replace("-", "−") if round(value, 2) else "0"
+    templates.filters["signed"] = lambda value: f"{value:+.2f}".replace("-", "−") if round(value, 2) else "0.00"
     templates.globals |= {"chart": trends, "picture_width": network.WIDTH}
     return templates

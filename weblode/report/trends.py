@@ -10,7 +10,8 @@ from weblode.report.digest import Row
 
 LEFT, RIGHT = 46, 268
 TOP, FLOOR = 8, 48  # of the line
-AXIS, BAR = 72, 16  # the bars' zero, and the height of an opinion of 1
+AXIS, BAR = 73, 16  # the bars' zero, and their greatest height
+LEAST_SCALE = 0.25  # of the bars, so that a stray story among many is not drawn as a swing
 SMALL_SAMPLE = 5  # stories; an opinion from fewer is drawn pale
 
 
@@ -26,6 +27,7 @@ class Point(NamedTuple):
 class Trend:
     points: list[Point]
     peak: float  # the share at the top of the chart
+    scale: float  # the opinion of the highest bar
     bar_width: float
 
     @property
@@ -46,4 +48,5 @@ def trend(rows: Sequence[Row], days: Sequence[date], missing_sites: Mapping[date
         points.append(
             Point(day, round(LEFT + step * (number + 0.5), 1), y, by_day.get(day), bool(missing_sites.get(day)))
         )
-    return Trend(points, peak, round(min(step * 0.6, 18), 1))
+    scale = max([LEAST_SCALE, *(abs(row["opinion"] or 0) for row in rows)])
+    return Trend(points, peak, scale, round(min(step * 0.6, 18), 1))
