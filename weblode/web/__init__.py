@@ -1,0 +1,1 @@
+"""The web app for analysts: one file a subject, each with its routes and queries."""
