@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from weblode.urls import LONGEST_URL, canonical, host_of, same_site, site_of, with_scheme
+from weblode.urls import LONGEST_URL, canonical, domain_of, host_of, same_site, site_of, with_scheme
 
 
 @pytest.mark.parametrize(
@@ -109,3 +109,8 @@ def test_sites():
     assert same_site("https://www.example.com/a", "http://example.com/b")
     assert not same_site("https://news.example.com/", "https://example.com/")
     assert not same_site("nonsense", "nonsense")
+
+
+def test_a_domain_is_what_one_owner_registered():
+    urls = ["http://tj.jiaju.shop.com.cn/", "https://www.a.example/", "http://127.0.0.2:81/", "http://localhost/", ""]
+    assert list(map(domain_of, urls)) == ["shop.com.cn", "a.example", "127.0.0.2", "localhost", ""]

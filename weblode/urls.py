@@ -1,9 +1,11 @@
 """One spelling for each page's address, with nothing in it that tracks a reader or logs one in."""
 
 import re
+from functools import cache
 from urllib.parse import unquote
 
 from ada_url import URL
+from publicsuffixlist import PublicSuffixList
 
 LONGEST_URL = 8192  # what nginx and Apache accept by default
 
@@ -69,6 +71,12 @@ def site_of(url: str) -> str:
     return host_of(url).removeprefix("www.")
 
 
+def domain_of(url: str) -> str:
+    """What one owner registered: sina.com.cn for tj.jiaju.sina.com.cn. An address, or a bare name, is its own."""
+    host = host_of(url)
+    return host if host[-1:].isdigit() else _public_suffixes().privatesuffix(host) or host
+
+
 def same_site(a: str, b: str) -> bool:
     return site_of(a) == site_of(b) != ""
 
@@ -84,3 +92,8 @@ def _identifies_page(parameter: str) -> bool:
         or _WEB_TOKEN.match(value)
         or _INNER_SECRET.search(value)
     )
+
+
+@cache
+def _public_suffixes() -> PublicSuffixList:
+    return PublicSuffixList()

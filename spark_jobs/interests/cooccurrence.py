@@ -8,6 +8,7 @@ from weblode.settings import InterestSettings
 
 # In a shorter list, one different term is most of what the list says.
 LEAST_TERMS_TO_NEARLY_REPEAT = 4
+FIXED_SHARE = 0.8
 
 
 def run(job: Job) -> Result:
@@ -16,16 +17,22 @@ def run(job: Job) -> Result:
 
 
 def distinct_lists(pages: DataFrame) -> DataFrame:
-    """Each page's latest list, less those that its site repeats whole or but for one term."""
-    latest = pages.groupBy("site", "url").agg(F.array_sort(F.max_by("terms", "day")).alias("terms"))
-    terms = F.col("terms")
-    less_one = F.transform(terms, lambda term: F.xxhash64(F.array_remove(terms, term)))
-    whole = F.array(F.xxhash64(terms))
-    likenesses = F.when(F.size(terms) >= LEAST_TERMS_TO_NEARLY_REPEAT, F.concat(whole, less_one)).otherwise(whole)
-    alike = latest.where(F.size(terms) > 0).withColumn("likeness", F.explode(likenesses))
-    first_alike = alike.withColumn("first", F.min("url").over(Window.partitionBy("site", "likeness")))
-    lists = first_alike.groupBy("url").agg(F.min("first").alias("first"), F.first("terms").alias("terms"))
-    return lists.where(F.col("first") == F.col("url")).select("url", "terms")
+    """Each page's latest list, less those that its domain repeats whole or nearly.
+
+    A template fills a few slots (沈阳装修, 天津装修) among fixed terms, and the slots are the terms that the domain uses
+    least. So lists count once if they agree in their commonest terms.
+    """
+    latest = pages.groupBy("domain", "url").agg(F.max_by("terms", "day").alias("terms"))
+    uses = latest.select("domain", "url", F.explode("terms").alias("term")).withColumn(
+        "rarity", -F.count("*").over(Window.partitionBy("domain", "term"))
+    )
+    commonest_first = F.array_sort(F.collect_list(F.struct("rarity", "term"))).getField("term")
+    lists = uses.groupBy("domain", "url").agg(commonest_first.alias("terms"))
+    size = F.size("terms")
+    fixed = F.when(size < LEAST_TERMS_TO_NEARLY_REPEAT, size).otherwise(F.floor(size * FIXED_SHARE).cast("int"))
+    return (
+        lists.groupBy("domain", F.slice("terms", 1, fixed)).agg(F.min_by("terms", "url").alias("terms")).select("terms")
+    )
 
 
 def relate(lists: DataFrame, settings: InterestSettings) -> DataFrame:

@@ -11,7 +11,7 @@ from weblode.archive.records import Response
 from weblode.interests.pages import describe_pages
 
 DESCRIBED = (
-    "url string, outcome string, site string, title string, kind string, breadcrumbs array<string>, "
+    "url string, outcome string, domain string, title string, kind string, breadcrumbs array<string>, "
     "terms array<string>, weighed array<struct<keyword: string, weight: double>>"
 )
 

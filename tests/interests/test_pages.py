@@ -17,7 +17,7 @@ def capture(url, body):
 def test_sensitive_subjects_reach_neither_keywords_nor_pairs():
     [page] = describe_pages([capture(URL, PAGE.encode("gbk"))], Assets(), 10)
     keywords = [found["keyword"] for found in page["weighed"]]
-    assert (page["site"], page["terms"]) == ("health.example", ["马拉松", "跑鞋"])
+    assert (page["domain"], page["terms"]) == ("health.example", ["马拉松", "跑鞋"])
     assert "马拉松" in keywords
     assert not any("糖尿病" in keyword for keyword in keywords)
 

@@ -161,3 +161,9 @@ def test_any_soup_gives_clean_lines_and_no_date_after_the_capture(fragments):
     assert all(line == line.strip() != "" for line in page.document.text.splitlines())
     assert (page.published or "") <= "2024-08-08T12:00:00"
     assert set(page.links) <= {"http://site.example/x"}
+
+
+def test_the_owner_is_named_by_the_copyright_line_and_the_domain():
+    head = '<meta charset="utf-8"><title>汽车报价</title><meta name="keywords" content="汽车,Hewan">'
+    body = f"{head}<p>本周新车的报价普遍下调，经销商说月底还会有更多优惠。</p><p>河湾公司 版权所有</p>"
+    assert Page(body.encode(), "http://auto.hewan.example/").site_names == ("河湾", "hewan")

@@ -4,7 +4,7 @@ from pytest import approx
 
 
 def pages(*lists, site="s"):
-    return [{"url": f"{site}/{i}", "site": site, "terms": terms.split()} for i, terms in enumerate(lists)]
+    return [{"url": f"{site}/{i}", "domain": site, "terms": terms.split()} for i, terms in enumerate(lists)]
 
 
 def pairs(result):
@@ -13,16 +13,18 @@ def pairs(result):
 
 def test_relatedness_is_smoothed_jaccard_over_lists(run_job):
     # m(a) = 3, m(b) = 2, m(c) = 2, and k = 5. The page read again on an earlier day counts by its latest list.
-    earlier = {"url": "s/0", "site": "s", "terms": ["a", "z"], "day": date(2026, 3, 1)}
+    earlier = {"url": "s/0", "domain": "s", "terms": ["a", "z"], "day": date(2026, 3, 1)}
     found = pairs(run_job("interests.cooccurrence", {"pages": [*pages("a b", "a b c", "a c", ""), earlier]}))
     one_way = {("a", "b"): (2, 2 / 8), ("a", "c"): (2, 2 / 8), ("b", "c"): (1, 1 / 8)}
     assert found == one_way | {(j, i): value for (i, j), value in one_way.items()}
 
 
 def test_a_list_that_a_site_repeats_whole_or_nearly_counts_once(run_job):
-    repeated = pages("a b c d", "d c b a", "a b c e", "a b c d f") + pages("a b c d", site="other")
+    template = pages(*(f"{city}装修 {city}家居 s t u v w x y z" for city in ("沈阳", "天津", "成都")), site="cities")
+    repeated = pages("a b c d", "d c b a", "a b c e") + pages("a b c d", site="other") + template
     found = pairs(run_job("interests.cooccurrence", {"pages": repeated}))
     assert found["a", "b"] == (2, approx(2 / 7, abs=1e-6))
+    assert found["s", "t"] == (1, approx(1 / 6, abs=1e-6))
 
 
 def test_work_is_bounded_by_neighbours_and_vocabulary(run_job):

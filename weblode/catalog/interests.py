@@ -53,7 +53,7 @@ PAGES = Table(
     "What each captured page is.",
     (
         URL,
-        Column("site", "string", "The host, without a leading www."),
+        Column("domain", "string", "The registered domain, such as sina.com.cn."),
         Column("title", "string", "The headline, without the site's suffix."),
         Column("outcome", "string", "`read`, or the reason why not."),
         Column("kind", "string", "`article`, `list` or `other`, such as a login. Null if the page was not read."),

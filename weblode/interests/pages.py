@@ -10,7 +10,7 @@ from weblode.language.keywords.extract import extract_keywords
 from weblode.language.keywords.terms import meta_terms
 from weblode.language.word_lists import is_sensitive
 from weblode.page.page import Page, PageRejected, costing_one_page
-from weblode.urls import site_of
+from weblode.urls import domain_of
 
 
 def describe_pages(captures: Sequence[tuple[str, Response | None]], assets: Assets, limit: int) -> list[dict[str, Any]]:
@@ -25,7 +25,7 @@ def describe_pages(captures: Sequence[tuple[str, Response | None]], assets: Asse
             {
                 "url": url,
                 "outcome": outcome,
-                "site": site_of(url),
+                "domain": domain_of(url),
                 "title": document.title,
                 "kind": kind,
                 "breadcrumbs": document.breadcrumbs,

@@ -12,7 +12,7 @@ from weblode.page.kind import Kind, headlines, kind_of
 from weblode.page.lines import Lines, Mask, Numbers
 from weblode.page.markup import PageRejected, costing_one_page
 from weblode.page.published import Publication
-from weblode.page.title import article_title, headline_line, site_names, stated_title
+from weblode.page.title import article_title, headline_line, owner_names, site_names, stated_title
 
 __all__ = ["Page", "PageRejected", "costing_one_page"]
 
@@ -77,7 +77,8 @@ class Page:
 
     @cached_property
     def site_names(self) -> tuple[str, ...]:
-        return site_names(self._declared, self.title)
+        names = site_names(self._declared, self.title) + owner_names(self._lines, self._declared, self.url)
+        return tuple(dict.fromkeys(names))
 
     @cached_property
     def breadcrumbs(self) -> tuple[str, ...]:

@@ -3,6 +3,7 @@
 import re
 
 from weblode.page.lines import Lines, Mask
+from weblode.urls import domain_of
 
 # A lone hyphen between letters or digits is part of a word (COVID-19, 歼-20), and —— is a dash inside a headline.
 _DIVIDER = re.compile(
@@ -11,6 +12,8 @@ _DIVIDER = re.compile(
 _SITE_ENDING = re.compile(
     r"(?:[网網报報社站台刊]|在线|在線|门户|论坛|論壇|社区|博客|频道|新闻|新聞|之家|\.(?:com|cn|net|org))$"
 )
+_COPYRIGHT = re.compile(r"(?<![一-鿿])([一-鿿]{2,5}?)(?:公司)?\s*版[权權]所有")
+_FOOT_LINES = 12
 _NOT_WORD = re.compile(r"\W+")
 _CLOCK = re.compile(r"\d:\d\d")
 _MOST_CANDIDATES = 40
@@ -78,6 +81,16 @@ def site_names(declared: dict[str, str], title: str) -> tuple[str, ...]:
         or (len(part) <= 8 and _SITE_ENDING.search(part) and (part not in title or len(parts) > 1))
     ]
     return tuple(dict.fromkeys(name for name in names if 1 < len(name) <= _LONGEST_SITE_NAME))
+
+
+def owner_names(lines: Lines, declared: dict[str, str], url: str) -> tuple[str, ...]:
+    """A short name in the copyright line, and the domain's own word where the page offers it as a keyword."""
+    foot = (number for number in range(max(0, lines.count - _FOOT_LINES), lines.count) if lines.length[number] < 200)
+    names = [found[1] for number in foot if (found := _COPYRIGHT.search(lines.string(number)))]
+    word = domain_of(url).partition(".")[0]
+    if word.isalpha() and len(word) > 2 and word in declared.get("keywords", "").lower():
+        names.append(word)
+    return tuple(names)
 
 
 def _declared_titles(declared: dict[str, str]) -> list[str]:

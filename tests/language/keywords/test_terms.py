@@ -47,3 +47,9 @@ def test_a_sites_brand_is_refused_but_not_its_subject(site, term, is_allowed):
 
 def test_a_portal_may_report_on_its_own_company():
     assert TermRules(Document("腾讯第三季度游戏收入增长一成", site_names=("腾讯网",)), Assets()).allow("腾讯")
+
+
+def test_runs_of_the_headlines_characters_are_no_terms():
+    meta = ("江苏", "苏执", "执行", "行基", "江苏执", "足球")
+    document = Document("江苏执行基本药物新目录", "省足球队的队医也参加了培训。", meta_keywords=meta)
+    assert meta_terms(document, Assets()) == ["江苏", "执行", "足球"]

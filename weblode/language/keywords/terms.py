@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from itertools import accumulate, islice
 
 from weblode.assets import Assets
 from weblode.document import Document
@@ -14,6 +15,8 @@ MOST_META_TERMS = 10
 MOST_META_TERMS_READ = 60
 LONGEST_TERM = 40
 TEXT_SEARCHED = 50_000  # characters, for a meta keyword
+OCCURRENCES_TRIED = 5
+CONTEXT = 8  # characters on each side, enough to tell where words end
 
 _NUMERAL = "[0-9零〇一二两三四五六七八九十百千万亿.,:/%+-]"
 _UNIT = (
@@ -82,8 +85,20 @@ def meta_terms(document: Document, assets: Assets) -> list[str]:
         text = f"{document.title}\n{document.text}"[:TEXT_SEARCHED]
         if not all(term in text for term in terms):  # most often they all stand there as written
             text = simplified(tidied(text)).lower()
-        terms = [term for term in terms if term in text]
+        terms = [term for term in terms if _occurs_as_words(term, text, assets)]
     return [term for term in terms if _is_short_phrase(written[term], assets)][:MOST_META_TERMS]
+
+
+def _occurs_as_words(term: str, text: str, assets: Assets) -> bool:
+    """Some sites list every few characters of the headline, and 苏执 is no word of 江苏执行."""
+    for found in islice(re.finditer(re.escape(term), text), OCCURRENCES_TRIED):
+        start = max(0, found.start() - CONTEXT)
+        words = segmenter(assets).cut(text[start : found.end() + CONTEXT])
+        edges = set(accumulate(map(len, words), initial=start))
+        is_part_of_one_word = edges.isdisjoint(range(found.start() + 1, found.end()))  # 足球 of 足球队
+        if edges.issuperset(found.span()) or (is_part_of_one_word and not edges.isdisjoint(found.span())):
+            return True
+    return False
 
 
 def _is_short_phrase(term: str, assets: Assets) -> bool:
