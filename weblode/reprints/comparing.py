@@ -17,7 +17,7 @@ _LEAST_SHARED_IN_SITE = 0.5
 _EXCERPT_SHARED, _EXCERPT_SHORTEST, _EXCERPT_RATIO = 0.7, 40, 8
 _WHOLE, _MOST = 0.8, 0.6  # of the longer text
 _OPENING = 60  # symbols
-_SAME_HEADLINE, _OWN_SUBJECT, _STRAY_ECHO = 0.5, 0.3, 0.2  # of a headline's words
+_SAME_HEADLINE, _OWN_SUBJECT = 0.5, 0.3  # of a headline's words
 _NUMBER = re.compile(r"\d+(?:\.\d+)?")
 _NUMBER_IN_PLACE = re.compile(r"(\D{3})(\d+(?:\.\d+)?)(?=(\D?))")
 
@@ -116,12 +116,8 @@ def compare(one: Article, other: Article) -> Link | None:
 
 def _leads_with(article: Article, is_shared: NDArray[np.bool_], other: Article) -> bool:
     """Whether what the article shares with the other is what it opens with, or what its headline is about."""
-    echo = article.echo_in(other)
-    if echo > _SAME_HEADLINE:
-        return True
-    # An evening bulletin opens with one item, under a headline about another.
-    is_about_the_rest = echo < _STRAY_ECHO and article.echo_in(article) - echo >= _OWN_SUBJECT
-    return np.count_nonzero(is_shared[:_OPENING]) >= len(is_shared[:_OPENING]) / 3 and not is_about_the_rest
+    opening = is_shared[:_OPENING]
+    return np.count_nonzero(opening) >= len(opening) / 3 or article.echo_in(other) > _SAME_HEADLINE
 
 
 def _have_own_subjects(one: Article, other: Article) -> bool:
