@@ -5,9 +5,8 @@ from collections.abc import Iterable, Iterator
 import pyarrow as pa
 from pyspark.sql import Column, DataFrame, Window
 from pyspark.sql import functions as F
-from pyspark.sql.pandas.types import to_arrow_schema
-from pyspark.sql.types import StructType
 
+from spark_jobs.arrow import arrow_schema
 from spark_jobs.job import Job, Result
 from weblode.coverage.events import group_stories
 from weblode.coverage.mentions import read_articles
@@ -53,7 +52,7 @@ def merge_aliases(read: DataFrame) -> DataFrame:
 
 def _read(job: Job) -> DataFrame:
     assets, names = job.assets, {watched.site: (watched.name,) for watched in job.settings.watch.sites if watched.name}
-    schema = to_arrow_schema(StructType.fromDDL(READ), timezone="UTC")
+    schema = arrow_schema(READ)
 
     def read_batches(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         for batch in batches:

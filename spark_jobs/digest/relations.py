@@ -5,9 +5,8 @@ from collections.abc import Iterable, Iterator
 import pyarrow as pa
 from pyspark.sql import DataFrame, Window
 from pyspark.sql import functions as F
-from pyspark.sql.pandas.types import to_arrow_schema
-from pyspark.sql.types import StructType
 
+from spark_jobs.arrow import arrow_schema
 from spark_jobs.job import Job, Result
 from weblode.coverage.links import Named, links
 
@@ -52,7 +51,7 @@ def examples(shared: DataFrame) -> DataFrame:
 
 
 def _link(job: Job, mentions: DataFrame) -> DataFrame:
-    assets, schema = job.assets, to_arrow_schema(StructType.fromDDL(LINKED))
+    assets, schema = job.assets, arrow_schema(LINKED)
 
     def link(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         for batch in batches:

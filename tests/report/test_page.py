@@ -12,7 +12,7 @@ from weblode.errors import WeblodeError
 from weblode.report.digest import Digest
 from weblode.report.network import MOST_NAMES, choose_relations, lay_out
 from weblode.report.page import _labels, render
-from weblode.report.trends import FLOOR, TOP, trend
+from weblode.report.trends import FLOOR, TOP, dips_into_gap, trend
 from weblode.settings import Settings
 
 DAY = date(2026, 3, 9)
@@ -111,6 +111,12 @@ def test_a_day_without_a_digest_breaks_the_line_and_a_day_without_mentions_is_ze
     drawn = trend([FIGURES], days, {days[0]: 0, days[2]: 0, days[3]: 1})
     assert [[point.y for point in run] for run in drawn.runs] == [[TOP], [FLOOR, FLOOR]]
     assert [point.incomplete for point in drawn.points] == [False, False, False, True]
+
+
+def test_a_dip_on_a_day_with_a_missing_site_is_doubted_and_a_peak_is_not():
+    days = [DAY, DAY + timedelta(1)]
+    assert dips_into_gap(*trend([FIGURES], days, {days[0]: 0, days[1]: 1}).points)
+    assert not dips_into_gap(*trend([FIGURES], days, {days[0]: 1, days[1]: 0}).points)
 
 
 @settings(max_examples=8)

@@ -8,7 +8,7 @@ Row = dict[str, Any]
 
 STORIES = 6  # of an event
 REPRINTS = 5  # sites, of a story
-ENTITIES = 5  # of a type, or of a topic
+ENTITIES = 6  # of a type, or of a topic
 RISING = 10
 LEAST_RISE, LEAST_STORIES = 1.5, 3  # to count as rising; the view rising_entities has the same
 SENTENCES = 2  # of an entity and polarity

@@ -36,6 +36,12 @@ class Trend:
         return [list(run) for drawn, run in groupby(self.points, lambda point: point.y is not None) if drawn]
 
 
+def dips_into_gap(one: Point, other: Point) -> bool:
+    """Whether the lower end of this piece of the line may be low only because a site is missing."""
+    lower = max(one, other, key=lambda point: point.y or 0)
+    return lower.incomplete and one.y != other.y
+
+
 def trend(rows: Sequence[Row], days: Sequence[date], missing_sites: Mapping[date, int]) -> Trend:
     """`missing_sites` has each day on which there were articles."""
     by_day = {row["day"]: row for row in rows}
