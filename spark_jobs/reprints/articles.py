@@ -1,6 +1,7 @@
 """From captures to articles without their sites' templates."""
 
 from datetime import tzinfo
+from typing import cast
 
 import pyarrow as pa
 from pyspark.sql import DataFrame, Window
@@ -22,7 +23,7 @@ def read_articles(captures: DataFrame, archive: Archive, zone: tzinfo) -> DataFr
     """From (url, site, file, offset, captured_at), one row a URL, to
     (url, site, captured_at, reason, title, text, published_at, public_by). Only an article has a null `reason`.
     """
-    schema = to_arrow_schema(StructType.fromDDL(_READ), timezone="UTC")
+    schema = to_arrow_schema(cast(StructType, StructType.fromDDL(_READ)), timezone="UTC")
 
     def read(responses: Responses) -> pa.RecordBatch:
         return pa.RecordBatch.from_pylist([{"url": url} | read_article(r, zone) for url, r in responses], schema)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from typing import cast
 
 import pyarrow as pa
 from pyspark.sql import Column, DataFrame, SparkSession
@@ -114,5 +115,5 @@ def _renaming(rows: DataFrame, ids: dict[str, str]) -> DataFrame:
 
 def _frame(spark: SparkSession, ddl: str, rows: Iterable[tuple]) -> DataFrame:
     """Through Arrow, which needs no Python worker."""
-    schema = to_arrow_schema(StructType.fromDDL(ddl))
+    schema = to_arrow_schema(cast(StructType, StructType.fromDDL(ddl)))
     return spark.createDataFrame(pa.Table.from_pylist([dict(zip(schema.names, r, strict=True)) for r in rows], schema))

@@ -117,7 +117,7 @@ def compare(one: Article, other: Article) -> Link | None:
 def _leads_with(article: Article, is_shared: NDArray[np.bool_], other: Article) -> bool:
     """Whether what the article shares with the other is what it opens with, or what its headline is about."""
     opening = is_shared[:_OPENING]
-    return np.count_nonzero(opening) >= len(opening) / 3 or article.echo_in(other) > _SAME_HEADLINE
+    return int(opening.sum()) >= len(opening) / 3 or article.echo_in(other) > _SAME_HEADLINE
 
 
 def _have_own_subjects(one: Article, other: Article) -> bool:
