@@ -20,7 +20,7 @@ def run(home):
 
 def test_hits_are_readable_and_a_title_cannot_command_the_terminal(run):
     result = run("大桥", "今天")
-    assert "1 story, by day" in result.stderr
+    assert "1 story: 2026-03-01 █ 2026-03-01" in result.stderr
     assert "2026-03-01  大桥]0;x通车\n青江大桥今天通车。\n" in result.stdout
     assert f"2 copies  story {BRIDGE['story_id']}" in result.stdout
 

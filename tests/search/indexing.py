@@ -3,12 +3,9 @@
 import hashlib
 from datetime import datetime
 
-from tests.staging import DAY, put_inputs, write
-from weblode.runs.counts import Counts
-from weblode.runs.publishing import publish
+from tests.staging import DAY, put
 from weblode.search.index import FOLDER, write_index
 from weblode.urls import site_of
-from weblode.warehouse.ledger import Ledger
 
 
 def story(title, text, day="2026-03-01", *, sites=("a.example",), longest=None, former_ids=None):
@@ -24,8 +21,9 @@ def story(title, text, day="2026-03-01", *, sites=("a.example",), longest=None, 
 
 
 def publish_index(home, stories, day=DAY):
-    put_inputs(home, "search_index", day)
-    plan = write(home, day, search_index=[{"stories": len(stories), "indexed": len(stories), "bytes": 0}])
-    write_index(plan.folder / FOLDER, stories, home)
-    publish(Ledger(home), plan, Counts.of(plan))
-    return plan.folder / FOLDER
+    write_index(home.path / "built", stories, home)
+    return publish_built_index(home, home.path / "built", day)
+
+
+def publish_built_index(home, folder, day=DAY):
+    return folder.rename(put(home, day, search_index=[]).folder / FOLDER)

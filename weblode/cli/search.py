@@ -3,6 +3,7 @@
 import re
 import sys
 from datetime import date
+from math import ceil
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")  # a page's text must not command the terminal
 _BARS = " ▁▂▃▄▅▆▇█"
+_MOST_BARS = 40
 
 
 def search(
@@ -62,9 +64,11 @@ def _summary(results: "Results") -> str:
     if not results.timeline:
         return "No story matches."
     days, counts = zip(*results.timeline, strict=True)
-    bars = "".join(_BARS[-(-count * 8 // max(counts))] for count in counts)
+    step = ceil(len(counts) / _MOST_BARS)
+    heights = [sum(counts[start : start + step]) for start in range(0, len(counts), step)]
+    bars = "".join(_BARS[ceil(8 * height / max(heights))] for height in heights)
     first, last = (str(day)[: 7 if results.period == "month" else 10] for day in (days[0], days[-1]))
-    return f"{_counted(results.total, 'story', 'stories')}, by {results.period}: {first} {bars} {last}"
+    return f"{_counted(results.total, 'story', 'stories')}: {first} {bars} {last}"
 
 
 def _story_text(story: "Story") -> str:
