@@ -42,6 +42,6 @@ class WeblodePlugin(AirflowPlugin):
             "href": f"{_AIRFLOW_ROOT}{_PREFIX}/",
             "icon": f"{_AIRFLOW_ROOT}{_PREFIX}/static/icon.svg",
             "destination": "nav",
-            "nav_top_level": True,
+            "category": "browse",  # outside a menu, Airflow draws such a link as a button that does nothing
         }
     ]

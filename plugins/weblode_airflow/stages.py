@@ -96,8 +96,9 @@ class CheckStage(BaseOperator):
         with no_retry_for_named_causes(), lease_of(context).kept():
             if not self.plan_file or not Path(self.plan_file).exists():
                 raise WeblodeError("This stage's `run` task left nothing to check. Clear it, with what is downstream.")
-            plan = Plan.load(Path(self.plan_file))
-            ledger = Ledger(Home(plan.home))
+            ledger = Ledger(Home.from_environment())
+            # Today's settings, so that an operator can give the check more memory and clear it alone.
+            plan = Plan.load(Path(self.plan_file)).model_copy(update={"settings": ledger.home.settings()})
             with recording_failure(ledger, plan):
                 counts = check_and_publish(ledger, plan, lambda table: self._check_on_spark(plan, table))
         self.log.info("Published %s %s: %s", plan.day, plan.stage_name, counts)

@@ -19,8 +19,8 @@ def run(job: Job) -> Result:
 def distinct_lists(pages: DataFrame) -> DataFrame:
     """Each page's latest list, less those that its domain repeats whole or nearly.
 
-    A template fills a few slots (沈阳装修, 天津装修) among fixed terms, and the slots are the terms that the domain uses
-    least. So lists count once if they agree in their commonest terms.
+    A template fills a few slots (沈阳装修, 天津装修) among fixed terms, and the slots are the terms that the domain
+    uses least. So lists count once if they agree in their commonest terms.
     """
     latest = pages.groupBy("domain", "url").agg(F.max_by("terms", "day").alias("terms"))
     uses = latest.select("domain", "url", F.explode("terms").alias("term")).withColumn(

@@ -128,6 +128,7 @@ def test_a_picture_opened_on_its_own_is_saved_and_not_run(page, live_web):
 
 def test_airflows_navigation_leads_to_the_digest(page, airflow):
     page.goto(airflow.url)
+    page.get_by_role("button", name="Browse").click()
     with page.context.expect_page() as opened:
         page.locator('a[href="/weblode/"]').click()
     expect(opened.value.frame_locator("iframe").locator(".event h3")).to_have_text(f"市运会开幕{MARKUP}")

@@ -88,10 +88,10 @@ class Plan(BaseModel, frozen=True):
         self.error_file.unlink(missing_ok=True)
         try:
             yield
-        except Exception:
+        except Exception as error:
             if self.error_file.exists():
                 raise WeblodeError(self.error_file.read_text(encoding="utf-8")) from None
-            raise
+            raise RuntimeError("The Spark job crashed or was killed. Its output is in the task's log.") from error
 
     def findings_file(self, table: str) -> Path:
         """Where a check on Spark leaves what it found."""
