@@ -8,18 +8,17 @@ from hypothesis import strategies as st
 
 from tests.replay.captured import at, response
 from weblode.archive.records import read_responses
-from weblode.replay.addresses import Addresses
-from weblode.replay.rewriting import TooLarge, parse, rewrite_css, rewrite_html, text_of
+from weblode.replay.addresses import Addresses, TooLarge
+from weblode.replay.rewriting import parse, rewrite_css, rewrite_html, text_of
 
 PAGE = "http://paper.example/news/1.html"
-ADDRESSES = Addresses("/app", at(9), PAGE)
 CONTENT = "/app/archived/20260309120000?url=http://paper.example"
 VIEWER = "/app/replay/20260309120000?url=http://paper.example"
 NEWS = "青岚市运动会今天开幕，来自全市各区的三千名运动员将参加二十个项目的比赛。闭幕式定于下周日举行。"
 
 
 def rewritten(markup):
-    return rewrite_html(parse(response(PAGE, markup)), ADDRESSES)
+    return rewrite_html(parse(response(PAGE, markup)), Addresses("/app", at(9), PAGE))
 
 
 @pytest.mark.parametrize(
@@ -53,7 +52,10 @@ def test_addresses_lead_into_the_archive(markup, expected):
 
 
 def test_a_stylesheets_addresses_are_relative_to_itself():
-    css = rewrite_css("@import url(b.css); a { background: URL( '../(1).png' ); content: 'url(text)' }", ADDRESSES)
+    css = rewrite_css(
+        "@import url(b.css); a { background: URL( '../(1).png' ); content: 'url(text)' }",
+        Addresses("/app", at(9), PAGE),
+    )
     assert f"url({CONTENT}/news/b.css)" in css
     assert f"{CONTENT}/%281%29.png" in css
     assert "'url(text)'" in css
@@ -78,9 +80,10 @@ def test_text_is_read_in_its_real_charset(text, encoding, header):
     assert text_of(response(PAGE, text.encode(encoding), type=header)) == text
 
 
-def test_a_page_past_the_limits_is_refused():
+@pytest.mark.parametrize("markup", ["<b>" * 200_000, f"<base href=/{'a' * 8000}/>" + "<img src=a>" * 2000], ids=len)
+def test_a_page_past_the_limits_is_refused(markup):
     with pytest.raises(TooLarge):
-        rewritten("<b>" * 200_000)
+        rewritten(markup)
 
 
 LIVE = "http://live.example/x"

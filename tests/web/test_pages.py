@@ -1,4 +1,7 @@
+import pytest
+
 from tests.replay.captured import keep, response
+from tests.search.indexing import publish_index, story
 from tests.staging import DAY, interest, put, write
 from tests.web.filling import ADDRESSES, CLOSING, EARLIER, FIRST_COPY, MARKUP, NAME, client_of
 from weblode.warehouse.ledger import Ledger
@@ -60,6 +63,15 @@ def test_search_orders_filters_and_marks(open_page):
     assert texts(open_page("search?q=市运会&order=time"), "h3")[1:] == closing
     assert texts(open_page("search?q=市运会&site=c.example"), "h3") == closing
     assert texts(open_page(target(page, ".timeline a:last-child")), "h3") == closing
+
+
+@pytest.mark.parametrize(
+    ("first", "period"),
+    [("2024-02-10", "2024-02-01&amp;until=2024-02-29"), ("2004-02-10", "2004-01-01&amp;until=2004-12-31")],
+)
+def test_a_long_timeline_is_by_month_or_by_year(home, first, period):
+    publish_index(home, [story("市运会", "开幕", first), CLOSING])
+    assert f"since={period}" in client_of(home).get("search?q=市运会").text
 
 
 def test_a_storys_copies_lead_to_replay_and_its_links_to_the_nearest_capture(open_page):

@@ -1,12 +1,17 @@
 """Replay's own addresses. The archived URL travels in the query, where no proxy or browser reads it as a path."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from urllib.parse import quote
 
 from weblode.watch.listing import resolve
 
 _STAMP = "%Y%m%d%H%M%S"
+_MOST_CHARACTERS = 10_000_000  # in one page's addresses; a long base would let a small page grow a thousandfold
+
+
+class TooLarge(Exception):
+    """A capture is past the limits of size or complexity."""
 
 
 def stamp_of(moment: datetime) -> str:
@@ -20,11 +25,12 @@ def moment_of(stamp: str) -> datetime:
     return datetime.strptime(stamp, _STAMP).replace(tzinfo=UTC)
 
 
-@dataclass(frozen=True)
+@dataclass
 class Addresses:
     root: str  # where the web app is mounted
     moment: datetime
     base: str = ""  # what relative targets are relative to
+    _written: int = field(default=0, init=False)
 
     def viewer(self, target: str) -> str | None:
         """Of the app's page around a capture."""
@@ -45,4 +51,8 @@ class Addresses:
         if url is None:
             return None
         fragment = quote(target.strip().partition("#")[2], safe="%/", errors="replace")
-        return f"{self.root}/{route}/{stamp_of(self.moment)}?url={quote(url, safe=':/')}{fragment and '#'}{fragment}"
+        address = f"{self.root}/{route}/{stamp_of(self.moment)}?url={quote(url, safe=':/')}"
+        self._written += len(address)
+        if self._written > _MOST_CHARACTERS:
+            raise TooLarge
+        return f"{address}#{fragment}" if fragment else address

@@ -7,7 +7,7 @@ from weblode.archive.archive import Archive
 from weblode.archive.messages import HTML_TYPES
 from weblode.home import Home
 from weblode.replay import rewriting
-from weblode.replay.addresses import Addresses
+from weblode.replay.addresses import Addresses, TooLarge
 from weblode.replay.index import ReplayIndex, Snapshot
 
 _MOST_HOPS = 10
@@ -62,7 +62,7 @@ class Replay:
             return None
         try:
             tree = rewriting.parse(self._archive.read(snapshot.file, snapshot.offset))
-        except rewriting.TooLarge:
+        except TooLarge:
             return None
         refresh = rewriting.refresh_of(tree, snapshot.url)
         return refresh.url if refresh and refresh.seconds <= _AT_ONCE_SECONDS else None

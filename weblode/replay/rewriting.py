@@ -10,7 +10,7 @@ from turbohtml import Document, Element
 
 from weblode.archive.records import Response
 from weblode.page.markup import FEWEST_BYTES_TO_DETECT, MOST_BYTES, MOST_ELEMENTS
-from weblode.replay.addresses import Addresses
+from weblode.replay.addresses import Addresses, TooLarge
 from weblode.watch.listing import base_of, resolve
 
 # Other links can open a connection, as preconnect does, and no Content-Security-Policy stops that.
@@ -26,10 +26,6 @@ _LAZY_SOURCES = ("data-src", "data-original")  # a script would have moved these
 _CHARSET = re.compile(r"""charset[ =]["']?([\w-]+)""", re.IGNORECASE)
 _REFRESH = re.compile(r"""\s*(\d{0,9})[\d.]*\s*[;,\s]\s*(?:url\s*=\s*)?["']?([^"']+)""", re.IGNORECASE)
 _ASCII = bytes(range(128))
-
-
-class TooLarge(Exception):
-    """Past the page reader's limits."""
 
 
 class Refresh(NamedTuple):

@@ -8,9 +8,8 @@ from fastapi import APIRouter, Depends, HTTPException, Response
 from fastapi.responses import PlainTextResponse
 
 from weblode.archive.messages import HTML_TYPES
-from weblode.replay.addresses import Addresses, moment_of
+from weblode.replay.addresses import Addresses, TooLarge, moment_of
 from weblode.replay.replay import content_policy, is_text
-from weblode.replay.rewriting import TooLarge
 from weblode.urls import canonical, with_scheme
 from weblode.web.view import HEADERS, Viewing
 

@@ -3,16 +3,19 @@
 from calendar import monthrange
 from datetime import date
 from functools import partial
+from itertools import groupby
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, HTTPException, Query, Response
 
+from weblode.search.results import Results
 from weblode.search.terms import LONGEST_QUERY
 from weblode.web.view import OptionalDay, Viewing
 
 router = APIRouter()
 
 _A_PAGE = 20
+_MOST_MONTHS = 72  # more bars would be too thin to click
 
 
 @router.get("/search")
@@ -31,6 +34,7 @@ def search(
     results = view.sources.search.find(
         q, order=order, since=since, until=until, site=site, limit=_A_PAGE, offset=offset
     )
+    period, timeline = _timeline(results)
     asked = {"q": q, "order": order, "since": since, "until": until, "site": site}
     return view.page(
         "search.html",
@@ -40,7 +44,8 @@ def search(
         page=page,
         has_more=offset + _A_PAGE < results.total,
         changed=partial(view.link, "search", **asked),
-        timeline=[(first, _last_day(first, results.period), count) for first, count in results.timeline],
+        period=period,
+        timeline=timeline,
     )
 
 
@@ -52,5 +57,11 @@ def story(view: Viewing, story_id: str) -> Response:
     return view.page("story.html", story=found)
 
 
-def _last_day(first: date, period: str) -> date:
-    return first.replace(day=monthrange(first.year, first.month)[1]) if period == "month" else first
+def _timeline(results: Results) -> tuple[str, list[tuple[date, date, int]]]:
+    """The period, and each bar's first day, last day and stories."""
+    if results.period == "day":
+        return "day", [(day, day, count) for day, count in results.timeline]
+    if len(results.timeline) <= _MOST_MONTHS:
+        return "month", [(day, day.replace(day=monthrange(day.year, day.month)[1]), n) for day, n in results.timeline]
+    years = groupby(results.timeline, lambda month: month[0].year)
+    return "year", [(date(year, 1, 1), date(year, 12, 31), sum(n for _, n in months)) for year, months in years]
