@@ -4,8 +4,9 @@ import sys
 
 import typer
 
-from weblode.cli import archive, export, inspect, platform, report, run, train
+from weblode.cli import archive, export, inspect, platform, report, run, search, train
 from weblode.errors import WeblodeError
+from weblode.interpreter import tune_interpreter
 from weblode.progress import log_to_stderr
 
 app = typer.Typer(
@@ -21,6 +22,7 @@ app.command(context_settings={"ignore_unknown_options": True}, add_help_option=F
 app.command()(export.export)
 app.command()(export.rejects)
 app.command()(report.report)
+app.command()(search.search)
 app.command()(inspect.inspect)
 app.command()(train.train)
 app.command()(train.recount)
@@ -29,6 +31,7 @@ app.add_typer(archive.app, name="archive")
 
 
 def main() -> None:
+    tune_interpreter()
     log_to_stderr()
     try:
         app()

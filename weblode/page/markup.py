@@ -11,6 +11,7 @@ from resiliparse.parse.encoding import detect_encoding
 
 MOST_BYTES = 8 * 2**20  # the largest of 991 real pages has 1.3 MB
 MOST_ELEMENTS = 150_000  # the busiest of them has 22,000 tags
+MOST_CHARACTERS = 300_000  # of visible text, which is a whole novel; the models' time grows with it
 # With fewer bytes than this beyond ASCII, statistics tell less than the declared charset, wrong as that often is.
 FEWEST_BYTES_TO_DETECT = 64
 _CONTROLS = bytes(code for code in range(32) if code not in b"\t\n\f\r\x1b")
@@ -43,6 +44,9 @@ def parse(body: bytes) -> turbohtml.Document:
     codes = np.frombuffer(body, np.uint8)
     if np.count_nonzero(codes == ord("<")) > MOST_ELEMENTS:
         raise PageRejected("too_complex")
+    # Looking for the encoding of megabytes of noise takes seconds. The zeros of UTF-16 are no sign of noise.
+    if len(body) > MOST_CHARACTERS and _is_binary(body[:1024].replace(b"\0", b"").decode("latin-1")):
+        raise PageRejected("binary")
     is_declaration_best = int(np.count_nonzero(codes > 127)) < FEWEST_BYTES_TO_DETECT
     markup = body.decode(detect_encoding(body, max_len=0, from_html_meta=is_declaration_best) or "utf-8", "replace")
     markup = markup.removeprefix("\ufeff")
@@ -54,7 +58,10 @@ def parse(body: bytes) -> turbohtml.Document:
     # Unclosed formatting tags are copied into each later paragraph, so a few tags can make millions of elements.
     if cast(float, tree.xpath("count(//*)")) > MOST_ELEMENTS:
         raise PageRejected("too_complex")
-    return tree.remove(_NEVER_TEXT)
+    tree.remove(_NEVER_TEXT)
+    if len(markup) > MOST_CHARACTERS and len(tree.to_text()) > MOST_CHARACTERS:
+        raise PageRejected("too_large")
+    return tree
 
 
 def _is_binary(opening: str) -> bool:
