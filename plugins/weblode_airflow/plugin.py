@@ -1,7 +1,7 @@
 """Mounts the web app in Airflow's UI, behind Airflow's login."""
 
 from functools import cache
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from airflow.configuration import conf
@@ -34,9 +34,9 @@ async def _on_first_use(scope: "Scope", receive: "Receive", send: "Send") -> Non
 
 class WeblodePlugin(AirflowPlugin):
     name = "weblode"
-    fastapi_apps: ClassVar[list[Any]] = [{"name": "Weblode", "app": _on_first_use, "url_prefix": _PREFIX}]
+    fastapi_apps = [{"name": "Weblode", "app": _on_first_use, "url_prefix": _PREFIX}]  # noqa: RUF012
     # With no url_route it opens in a tab of its own. In Airflow's frame, replayed pages' links could not navigate.
-    external_views: ClassVar[list[Any]] = [
+    external_views = [  # noqa: RUF012
         {
             "name": "Weblode",
             "href": f"{_AIRFLOW_ROOT}{_PREFIX}/",
