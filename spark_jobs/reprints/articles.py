@@ -1,14 +1,13 @@
 """From captures to articles without their sites' templates."""
 
 from datetime import tzinfo
-from typing import cast
 
 import pyarrow as pa
 from pyspark.sql import DataFrame, Window
 from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import to_arrow_schema
-from pyspark.sql.types import StructType
 
+from spark_jobs.arrow import arrow_schema
 from spark_jobs.captures import Responses, map_responses
 from weblode.archive.archive import Archive
 from weblode.digest.articles import read_article
@@ -23,7 +22,7 @@ def read_articles(captures: DataFrame, archive: Archive, zone: tzinfo) -> DataFr
     """From (url, site, file, offset, captured_at), one row a URL, to
     (url, site, captured_at, reason, title, text, published_at, public_by). Only an article has a null `reason`.
     """
-    schema = to_arrow_schema(cast(StructType, StructType.fromDDL(_READ)), timezone="UTC")
+    schema = arrow_schema(_READ)
 
     def read(responses: Responses) -> pa.RecordBatch:
         return pa.RecordBatch.from_pylist([{"url": url} | read_article(r, zone) for url, r in responses], schema)

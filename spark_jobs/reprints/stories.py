@@ -2,14 +2,12 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import cast
 
 import pyarrow as pa
 from pyspark.sql import Column, DataFrame, SparkSession
 from pyspark.sql import functions as F
-from pyspark.sql.pandas.types import to_arrow_schema
-from pyspark.sql.types import StructType
 
+from spark_jobs.arrow import arrow_schema
 from spark_jobs.reprints.links import links_between
 from weblode.reprints.candidates import NEW
 from weblode.reprints.grouping import Story, current_ids, find_roundups, join_stories
@@ -115,5 +113,5 @@ def _renaming(rows: DataFrame, ids: dict[str, str]) -> DataFrame:
 
 def _frame(spark: SparkSession, ddl: str, rows: Iterable[tuple]) -> DataFrame:
     """Through Arrow, which needs no Python worker."""
-    schema = to_arrow_schema(cast(StructType, StructType.fromDDL(ddl)))
+    schema = arrow_schema(ddl)
     return spark.createDataFrame(pa.Table.from_pylist([dict(zip(schema.names, r, strict=True)) for r in rows], schema))

@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 
 from tests.replay.captured import at, response
 from weblode.archive.records import read_responses
-from weblode.replay.addresses import Addresses, TooLarge
+from weblode.page.markup import PageRejected
+from weblode.replay.addresses import Addresses
 from weblode.replay.rewriting import parse, rewrite_css, rewrite_html, text_of
 
 PAGE = "http://paper.example/news/1.html"
@@ -82,7 +83,7 @@ def test_text_is_read_in_its_real_charset(text, encoding, header):
 
 @pytest.mark.parametrize("markup", ["<b>" * 200_000, f"<base href=/{'a' * 8000}/>" + "<img src=a>" * 2000], ids=len)
 def test_a_page_past_the_limits_is_refused(markup):
-    with pytest.raises(TooLarge):
+    with pytest.raises(PageRejected):
         rewritten(markup)
 
 

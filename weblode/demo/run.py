@@ -41,7 +41,7 @@ NEXT = """
 Next, with the sample:
   export WEBLODE_HOME={home}
   {weblode} export user_interests --day {day} --format csv > interests.csv
-  {weblode} up        # these runs in Airflow's UI
+  {weblode} up        # these runs in Airflow's UI, and the web app
 
 Or with your own log, in a home of its own:
   export WEBLODE_HOME=~/weblode

@@ -4,7 +4,7 @@ from datetime import date, datetime, time, timedelta, tzinfo
 from typing import Any
 
 from weblode.archive.records import Response
-from weblode.page.page import Page, PageRejected
+from weblode.page.page import Page, PageRejected, costing_one_page
 
 LONGEST_TEXT = 100_000  # characters; a long feature has 20,000
 
@@ -14,9 +14,14 @@ def read_article(response: Response | None, zone: tzinfo) -> dict[str, Any]:
     if response is None:
         return {"reason": "unreadable_record"}
     try:
-        page = Page(response.body, response.url, response.captured_at)
+        with costing_one_page():
+            return _article(response, zone)
     except PageRejected as rejected:
         return {"reason": rejected.reason}
+
+
+def _article(response: Response, zone: tzinfo) -> dict[str, Any]:
+    page = Page(response.body, response.url, response.captured_at)
     if page.kind != "article":
         return {"reason": "list_page" if page.kind == "list" else "not_an_article"}
     if not page.text:

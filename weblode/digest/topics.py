@@ -38,11 +38,12 @@ class Topics:
         if response is None:
             return "unreadable_record"
         try:
-            tree = markup.parse(response.body)
+            with markup.costing_one_page():
+                tree = markup.parse(response.body)
+                titles = [value for name, value in head.declarations(tree).items() if "title" in name]
+                shown = spelling("。".join([*titles, render(tree)[0]]))
         except markup.PageRejected as rejected:
             return rejected.reason
-        titles = [value for name, value in head.declarations(tree).items() if "title" in name]
-        shown = spelling("。".join([*titles, render(tree)[0]]))
         for some, every, _ in self._rules.values():
             if (not some or any(w.may_be_in(shown) for w in some)) and all(w.may_be_in(shown) for w in every):
                 return None

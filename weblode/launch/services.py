@@ -34,6 +34,7 @@ def serve_airflow(home: Home, port: int) -> None:
     log.info("Starting Airflow for %s ...", home.path)
     with suppress(KeyboardInterrupt), running(airflow) as parts:
         print(f"Airflow is at {airflow.url}\nUser: {USER}\nPassword: {airflow.password()}", flush=True)
+        log.info("The web app is at %s/weblode/, and in Airflow's menu under Browse.", airflow.url)
         log.info("DAGs start paused: switch one on to follow its schedule. Ctrl-C stops Airflow.")
         while True:
             _require_alive(airflow, parts)

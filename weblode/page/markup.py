@@ -7,13 +7,13 @@ from typing import cast
 
 import numpy as np
 import turbohtml
-from resiliparse.parse.encoding import detect_encoding
+from resiliparse.parse.encoding import detect_encoding, map_encoding_to_html5
 
 MOST_BYTES = 8 * 2**20  # the largest of 991 real pages has 1.3 MB
 MOST_ELEMENTS = 150_000  # the busiest of them has 22,000 tags
 MOST_CHARACTERS = 300_000  # of visible text, which is a whole novel; the models' time grows with it
 # With fewer bytes than this beyond ASCII, statistics tell less than the declared charset, wrong as that often is.
-FEWEST_BYTES_TO_DETECT = 64
+_FEWEST_BYTES_TO_DETECT = 64
 _CONTROLS = bytes(code for code in range(32) if code not in b"\t\n\f\r\x1b")
 _NEVER_TEXT = "select,textarea,svg,iframe,button,object,video,audio,canvas,noframes,noembed,rt,rp,pre script,pre style"
 
@@ -39,28 +39,40 @@ def costing_one_page() -> Iterator[None]:
 
 
 def parse(body: bytes) -> turbohtml.Document:
-    if len(body) > MOST_BYTES:
-        raise PageRejected("too_large")
-    codes = np.frombuffer(body, np.uint8)
-    if np.count_nonzero(codes == ord("<")) > MOST_ELEMENTS:
-        raise PageRejected("too_complex")
+    """The tree of a page that is to be read, without the elements that never hold its text."""
     # Looking for the encoding of megabytes of noise takes seconds. The zeros of UTF-16 are no sign of noise.
-    if len(body) > MOST_CHARACTERS and _is_binary(body[:1024].replace(b"\0", b"").decode("latin-1")):
+    if MOST_CHARACTERS < len(body) <= MOST_BYTES and _is_binary(body[:1024].replace(b"\0", b"").decode("latin-1")):
         raise PageRejected("binary")
-    is_declaration_best = int(np.count_nonzero(codes > 127)) < FEWEST_BYTES_TO_DETECT
-    markup = body.decode(detect_encoding(body, max_len=0, from_html_meta=is_declaration_best) or "utf-8", "replace")
-    markup = markup.removeprefix("\ufeff")
+    markup = decode(body)
     if not markup or markup.isspace():
         raise PageRejected("empty")
     if _is_binary(markup[:1024]):
         raise PageRejected("binary")
+    tree = whole_tree(markup).remove(_NEVER_TEXT)
+    if len(markup) > MOST_CHARACTERS and len(tree.to_text()) > MOST_CHARACTERS:
+        raise PageRejected("too_large")
+    return tree
+
+
+def decode(body: bytes, declared: str | None = None) -> str:
+    """`declared` is a charset named outside the page's own <meta>, such as in its HTTP header."""
+    if len(body) > MOST_BYTES:
+        raise PageRejected("too_large")
+    trusts_declaration = int(np.count_nonzero(np.frombuffer(body, np.uint8) > 127)) < _FEWEST_BYTES_TO_DETECT
+    if trusts_declaration and declared:
+        encoding = map_encoding_to_html5(declared)
+    else:
+        encoding = detect_encoding(body, max_len=0, from_html_meta=trusts_declaration)
+    return body.decode(encoding or "utf-8", "replace").removeprefix("\ufeff")
+
+
+def whole_tree(markup: str) -> turbohtml.Document:
+    if markup.count("<") > MOST_ELEMENTS:
+        raise PageRejected("too_complex")
     tree = turbohtml.parse(markup, positions=False)
     # Unclosed formatting tags are copied into each later paragraph, so a few tags can make millions of elements.
     if cast(float, tree.xpath("count(//*)")) > MOST_ELEMENTS:
         raise PageRejected("too_complex")
-    tree.remove(_NEVER_TEXT)
-    if len(markup) > MOST_CHARACTERS and len(tree.to_text()) > MOST_CHARACTERS:
-        raise PageRejected("too_large")
     return tree
 
 

@@ -4,14 +4,11 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from urllib.parse import quote
 
+from weblode.page.markup import PageRejected
 from weblode.watch.listing import resolve
 
 _STAMP = "%Y%m%d%H%M%S"
 _MOST_CHARACTERS = 10_000_000  # in one page's addresses; a long base would let a small page grow a thousandfold
-
-
-class TooLarge(Exception):
-    """A capture is past the limits of size or complexity."""
 
 
 def stamp_of(moment: datetime) -> str:
@@ -54,5 +51,5 @@ class Addresses:
         address = f"{self.root}/{route}/{stamp_of(self.moment)}?url={quote(url, safe=':/')}"
         self._written += len(address)
         if self._written > _MOST_CHARACTERS:
-            raise TooLarge
+            raise PageRejected("too_complex")
         return f"{address}#{fragment}" if fragment else address

@@ -6,8 +6,9 @@ from typing import NamedTuple
 from weblode.archive.archive import Archive
 from weblode.archive.messages import HTML_TYPES
 from weblode.home import Home
+from weblode.page.markup import PageRejected
 from weblode.replay import rewriting
-from weblode.replay.addresses import Addresses, TooLarge
+from weblode.replay.addresses import Addresses
 from weblode.replay.index import ReplayIndex, Snapshot
 
 _MOST_HOPS = 10
@@ -62,7 +63,7 @@ class Replay:
             return None
         try:
             tree = rewriting.parse(self._archive.read(snapshot.file, snapshot.offset))
-        except TooLarge:
+        except PageRejected:
             return None
         refresh = rewriting.refresh_of(tree, snapshot.url)
         return refresh.url if refresh and refresh.seconds <= _AT_ONCE_SECONDS else None

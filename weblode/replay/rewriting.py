@@ -2,15 +2,14 @@
 
 import re
 from dataclasses import replace
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 import turbohtml
-from resiliparse.parse.encoding import detect_encoding, map_encoding_to_html5
 from turbohtml import Document, Element
 
 from weblode.archive.records import Response
-from weblode.page.markup import FEWEST_BYTES_TO_DETECT, MOST_BYTES, MOST_ELEMENTS
-from weblode.replay.addresses import Addresses, TooLarge
+from weblode.page.markup import decode, whole_tree
+from weblode.replay.addresses import Addresses
 from weblode.watch.listing import base_of, resolve
 
 # Other links can open a connection, as preconnect does, and no Content-Security-Policy stops that.
@@ -25,7 +24,6 @@ _SVG_PAINTS = re.compile("fill|stroke|filter|mask|clip-path|cursor|marker-(start
 _LAZY_SOURCES = ("data-src", "data-original")  # a script would have moved these to src
 _CHARSET = re.compile(r"""charset[ =]["']?([\w-]+)""", re.IGNORECASE)
 _REFRESH = re.compile(r"""\s*(\d{0,9})[\d.]*\s*[;,\s]\s*(?:url\s*=\s*)?["']?([^"']+)""", re.IGNORECASE)
-_ASCII = bytes(range(128))
 
 
 class Refresh(NamedTuple):
@@ -34,26 +32,12 @@ class Refresh(NamedTuple):
 
 
 def text_of(response: Response) -> str:
-    """Declared charsets are often wrong, so they decide only where there is too little text to tell."""
-    body = response.body
-    if len(body) > MOST_BYTES:
-        raise TooLarge
-    declared = _CHARSET.search(f"{response.headers.get('content-type', '')} {body[:2048].decode('latin-1')}")
-    if len(body.translate(None, _ASCII)) < FEWEST_BYTES_TO_DETECT and declared:
-        encoding = map_encoding_to_html5(declared[1])
-    else:
-        encoding = detect_encoding(body, max_len=0)
-    return body.decode(encoding or "utf-8", "replace").removeprefix("\ufeff")
+    declared = _CHARSET.search(f"{response.headers.get('content-type', '')} {response.body[:2048].decode('latin-1')}")
+    return decode(response.body, declared[1] if declared else None)
 
 
 def parse(response: Response) -> Document:
-    markup = text_of(response)
-    if markup.count("<") > MOST_ELEMENTS:
-        raise TooLarge
-    tree = turbohtml.parse(markup, positions=False)
-    if cast(float, tree.xpath("count(//*)")) > MOST_ELEMENTS:
-        raise TooLarge
-    return tree
+    return whole_tree(text_of(response))
 
 
 def refresh_of(tree: Document, url: str) -> Refresh | None:

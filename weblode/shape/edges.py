@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from weblode.archive.records import Response
 from weblode.errors import WeblodeError
 from weblode.files.delimited import Column, read_table
-from weblode.page.page import Page, PageRejected
+from weblode.page.page import Page, PageRejected, costing_one_page
 
 COLUMNS = (
     Column("source", ("from", "src", "source_id", "source_url", "from_node_id", "起点", "来源", "源")),
@@ -35,6 +35,7 @@ def read_links(response: Response | None) -> dict[str, Any]:
     if response is None:
         return {"reason": "unreadable_record"}
     try:
-        return {"links": Page(response.body, response.url).links}
+        with costing_one_page():
+            return {"links": Page(response.body, response.url).links}
     except PageRejected as rejected:
         return {"reason": rejected.reason}

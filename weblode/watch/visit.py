@@ -17,7 +17,7 @@ from weblode.archive.records import Response
 from weblode.crawl.crawler import Follower
 from weblode.crawl.outcomes import CAPTURED, NO_ANSWER, NotFetched
 from weblode.crawl.task import Crawl, Request
-from weblode.page.markup import PageRejected
+from weblode.page.markup import PageRejected, costing_one_page
 from weblode.urls import site_of
 from weblode.watch.assets import assets_of
 from weblode.watch.frontier import Frontier
@@ -127,7 +127,8 @@ class Visit:
         response = self._follower.read(capture)
         if response is None:
             raise PageRejected("damaged")
-        return await asyncio.get_running_loop().run_in_executor(self._parser, read, response)
+        with costing_one_page():
+            return await asyncio.get_running_loop().run_in_executor(self._parser, read, response)
 
     def _outcome(self) -> SiteOutcome:
         outcome: Literal["ok", "partial", "missing"]

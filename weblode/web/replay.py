@@ -8,7 +8,8 @@ from fastapi import APIRouter, Depends, HTTPException, Response
 from fastapi.responses import PlainTextResponse
 
 from weblode.archive.messages import HTML_TYPES
-from weblode.replay.addresses import Addresses, TooLarge, moment_of
+from weblode.page.markup import PageRejected
+from weblode.replay.addresses import Addresses, moment_of
 from weblode.replay.replay import content_policy, is_text
 from weblode.urls import canonical, with_scheme
 from weblode.web.view import HEADERS, Viewing
@@ -82,7 +83,7 @@ def archived(view: Viewing, moment: Moment, url: Address) -> Response:
         return PlainTextResponse("Not in the archive.", 404, headers)
     try:
         content = replay.content(shown, view.root, moment)
-    except TooLarge:
+    except PageRejected:
         return PlainTextResponse("This capture is too large or too complex to replay.", 422, headers)
     if not content.is_inert:
         headers["Content-Disposition"] = "attachment"
