@@ -22,7 +22,12 @@ class WaitForLogs(BaseSensorOperator):
     """
 
     def __init__(self, task_id: str = "wait_for_logs", **kwargs: Any) -> None:
-        waiting = {"mode": "reschedule", "poke_interval": 120, "timeout": timedelta(days=1), "doc_md": getdoc(self)}
+        waiting: dict[str, Any] = {
+            "mode": "reschedule",
+            "poke_interval": 120,
+            "timeout": timedelta(days=1),
+            "doc_md": getdoc(self),
+        }
         super().__init__(task_id=task_id, execution_timeout=timedelta(minutes=30), **waiting | kwargs)
 
     def poke(self, context: Context) -> bool:
@@ -44,7 +49,12 @@ class TakeTurn(BaseSensorOperator):
     """
 
     def __init__(self, task_id: str = "take_turn", **kwargs: Any) -> None:
-        waiting = {"mode": "reschedule", "poke_interval": 20, "timeout": timedelta(days=7), "doc_md": getdoc(self)}
+        waiting: dict[str, Any] = {
+            "mode": "reschedule",
+            "poke_interval": 20,
+            "timeout": timedelta(days=7),
+            "doc_md": getdoc(self),
+        }
         super().__init__(task_id=task_id, execution_timeout=timedelta(minutes=30), **waiting | kwargs)
 
     def poke(self, context: Context) -> bool:

@@ -38,7 +38,8 @@ def recount(spark: SparkSession, home: Home) -> tuple[int, Path]:
         F.max(F.struct("captured_at", "file", "offset")).alias("at")
     )
     terms = map_responses(latest.select("url", "at.file", "at.offset"), archive, read, "term string")
-    counts = dict(terms.groupBy("term").count().orderBy(F.desc("count"), "term").limit(MOST_TERMS).collect())
+    commonest = terms.groupBy("term").count().orderBy(F.desc("count"), "term").limit(MOST_TERMS)
+    counts = {row["term"]: row["count"] for row in commonest.collect()}
     if not counts:
         raise WeblodeError("The archive has no page to count. Import a WARC, or run a pipeline that crawls.")
     documents = counts.pop(EVERY_PAGE)

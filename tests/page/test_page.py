@@ -132,7 +132,7 @@ def test_links_are_resolved_once_each_whatever_was_read_first():
         (lambda: bytes(range(256)) * 8, "binary"),
         (lambda: b"%PDF-1.7 stream", "binary"),
         (lambda: b"x" * 20_000_000, "too_large"),
-        (lambda: "<p>长文。</p>".encode() * 110_000, "too_large"),
+        (lambda: ("<p>" + "长文。" * 100).encode() * 1100, "too_large"),
         (lambda: bytes(range(256)) * 8000, "binary"),
         (lambda: b"<div>" * 200_000, "too_complex"),
         (lambda: b"<p>" + b"".join(b"<b id=%d>" % n for n in range(400)) + b"</p>" + b"<p>x" * 100_000, "too_complex"),

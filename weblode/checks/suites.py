@@ -52,7 +52,7 @@ def validate(frame: Any, table: Table, path: Path, *, on_spark: bool) -> list[Fi
     suite = gx.ExpectationSuite(table.name, expectations=rules)
     result_format = {"result_format": "SUMMARY", "partial_unexpected_count": SAMPLE_SIZE}
     outcome = definition.get_batch({"dataframe": frame}).validate(suite, result_format=result_format)
-    results = {result.expectation_config.meta["position"]: result for result in outcome.results}
+    results = {r.expectation_config.meta["position"]: r for r in outcome.results if r.expectation_config}
     return [
         _judge(table, rule, results.get(position), None if on_spark else frame) for position, rule in enumerate(rules)
     ]

@@ -54,7 +54,7 @@ def plan_run(ledger: Ledger, settings: Settings, stage: Stage, day: date, option
 
 
 def find_inputs(ledger: Ledger, settings: Settings, stage: Stage, day: date) -> dict[tuple[str, date], int | None]:
-    inputs = {}
+    inputs: dict[tuple[str, date], int | None] = {}
     for read in stage.reads:
         published = ledger.published_runs(read.table)
         days = [d for d in published if d < day][-1:] if read.latest else read.days(day, settings)
