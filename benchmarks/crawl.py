@@ -1,6 +1,6 @@
 """Pages a second, and a CPU-second, over many loopback hosts, with Scrapy beside.
 
-    python benchmarks/crawl.py [--hosts 500] [--pages 20] [--delay 0.5]
+    python -m benchmarks.crawl [--hosts 500] [--pages 20] [--delay 0.5]
 
 Each crawler is one process, obeys robots.txt, keeps the delay with one request a host in flight, and writes each page
 gzipped to one file. The digest's crawl is not given the URLs, but finds them on each host's front page. Spark is left

@@ -1,6 +1,6 @@
 """The rate of all the digest's stages after the crawl, with their checks and loads: `weblode run digest --offline`.
 
-    python benchmarks/digest.py [PAGES]
+    python -m benchmarks.digest [PAGES]
 
 The pages are generated from the articles in $WEBLODE_TEST_DATA/news, and spread over two days so that the second has
 a past. Start-up counts against the rate, so a small run understates it.
@@ -13,9 +13,8 @@ from html import escape
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from measuring import measure
-from reprint_corpus import Copy, large_corpus, real_articles
-
+from benchmarks.measuring import measure
+from benchmarks.reprint_corpus import Copy, large_corpus, real_articles
 from weblode.archive.archive import Archive
 from weblode.archive.records import Response
 from weblode.archive.writer import ArchiveWriter

@@ -1,6 +1,6 @@
 """`weblode run interests` on the real Chinese pages, then `weblode demo` and `weblode --help`.
 
-python benchmarks/interests.py [run|demo|help ...]
+python -m benchmarks.interests [run|demo|help ...]
 """
 
 import json
@@ -12,7 +12,7 @@ import timeit
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from measuring import measure
+from benchmarks.measuring import measure
 
 WEBLODE = str(Path(sys.executable).with_name("weblode"))
 

@@ -1,6 +1,6 @@
 """CPU time and memory of reading a day's log, beside a line-by-line reader that applies the same libraries.
 
-    python benchmarks/logs.py [LINES]
+    python -m benchmarks.logs [LINES]
 
 Spark is left out: this is the work that each executor does.
 """

@@ -1,4 +1,4 @@
-"""Main text, dates and speed beside the peers: python benchmarks/main_text.py
+"""Main text, dates and speed beside the peers: python -m benchmarks.main_text
 
 Every page is read by a model that was fitted without its host.
 """

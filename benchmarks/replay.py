@@ -1,4 +1,4 @@
-"""A replay look-up as the archive grows: python benchmarks/replay.py [--captures N]
+"""A replay look-up as the archive grows: python -m benchmarks.replay [--captures N]
 
 The archive is index files alone, of 10,000 captures each, since a look-up reads nothing else. Beside replay's index
 stands the same look-up as a filtered scan of those files. Times are CPU time.

@@ -2,7 +2,6 @@
 
 WEBLODE_TEST_DATA=... python -m benchmarks.reprints accuracy
 WEBLODE_TEST_DATA=... python -m benchmarks.reprints scale [ARTICLES]   clustering alone; 200,000 by default
-WEBLODE_TEST_DATA=... python -m benchmarks.reprints digest [PAGES]     every stage, offline; 10,000 by default
 """
 
 import os
@@ -11,7 +10,6 @@ import tempfile
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from datetime import UTC, datetime
-from html import escape
 from itertools import islice
 from pathlib import Path
 
@@ -23,12 +21,8 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from benchmarks.measuring import measure
-from benchmarks.reprint_corpus import Copy, labelled_corpus, large_corpus, real_articles
+from benchmarks.reprint_corpus import labelled_corpus, large_corpus, real_articles
 from tests.reprints.clustering import cluster, without_templates
-from weblode.archive.archive import Archive
-from weblode.archive.records import Response
-from weblode.archive.writer import ArchiveWriter
-from weblode.home import Home
 from weblode.reprints.symbols import folded, shingles, symbols
 
 NOON = datetime(2026, 3, 9, 4, tzinfo=UTC)
@@ -108,27 +102,6 @@ def scale(data: Path, size: int = 200_000) -> None:
     print(f"The largest story has {largest:,} of its {len(range(0, size, 20)):,} copies")
 
 
-def digest(data: Path, size: int = 10_000) -> None:
-    with tempfile.TemporaryDirectory() as scratch:
-        with ArchiveWriter(Archive(Home(Path(scratch)).archive), "import") as writer:
-            for number, copy in enumerate(large_corpus(real_articles(data), size)):
-                url = f"https://{copy.site}/{number}.html"
-                writer.add(Response(url, NOON, 200, {"content-type": "text/html"}, page_of(copy)), NOON.date())
-        command = [str(Path(sys.executable).with_name("weblode")), "run", "digest", "--day", "2026-03-09", "--offline"]
-        usage = measure(command, os.environ | {"WEBLODE_HOME": scratch})
-    print(f"{size:,} pages: {usage}; at that rate a million take {usage.wall / size * 1e6 / 3600:.1f} hours")
-
-
-def page_of(copy: Copy) -> bytes:
-    menu = "".join(f'<li><a href="/channel/{number}/">第{number}频道</a></li>' for number in range(150))
-    paragraphs = "".join(f"<p>{escape(line)}</p>" for line in copy.text.split("\n"))
-    return (
-        f'<meta charset="utf-8"><title>{escape(copy.title)}</title><meta name="pubdate" content="{NOON.isoformat()}">'
-        f"<nav><ul>{menu}</ul></nav><article><h1>{escape(copy.title)}</h1>{paragraphs}"
-        f"<p>本文版权归 {copy.site} 所有，未经许可不得转载。</p></article>"
-    ).encode()
-
-
 if __name__ == "__main__":
-    parts: dict[str, Callable[..., None]] = {"accuracy": accuracy, "scale": scale, "digest": digest}
+    parts: dict[str, Callable[..., None]] = {"accuracy": accuracy, "scale": scale}
     parts[sys.argv[1]](Path(os.environ["WEBLODE_TEST_DATA"]), *map(int, sys.argv[2:]))

@@ -3,7 +3,7 @@
 The stories are real headlines over sentences drawn from real news, as many as the headline's article had. Queries are
 drawn from running text, so that common words, which are the slowest, are asked most.
 
-python benchmarks/search.py [--stories 200000] [--home FOLDER]     with --home, the index is kept for the next time
+python -m benchmarks.search [--stories 200000] [--home FOLDER]     with --home, the index is kept for the next time
 """
 
 import argparse

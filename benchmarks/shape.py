@@ -1,6 +1,6 @@
 """`weblode run shape --edges` on a made-up web: a few pages draw most links, and most links stay near their page.
 
-python benchmarks/shape.py [--links 10000000] [--passes]
+python -m benchmarks.shape [--links 10000000] [--passes]
 """
 
 import argparse
@@ -12,8 +12,9 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import pyarrow as pa
-from measuring import measure
 from pyarrow import csv
+
+from benchmarks.measuring import measure
 
 WEBLODE = str(Path(sys.executable).with_name("weblode"))
 DAY = ["--day", "2026-01-01"]

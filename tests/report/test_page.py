@@ -11,7 +11,7 @@ from weblode.cli.report import report
 from weblode.errors import WeblodeError
 from weblode.report.digest import Digest
 from weblode.report.network import MOST_NAMES, choose_relations, lay_out
-from weblode.report.page import _labels, render
+from weblode.report.page import load_labels, render
 from weblode.report.trends import FLOOR, TOP, dips_into_gap, trend
 from weblode.settings import Settings
 
@@ -92,7 +92,7 @@ def test_english_has_every_label_and_no_chinese_one():
     def keys(labels):
         return {name: keys(value) if isinstance(value, dict) else None for name, value in labels.items()}
 
-    assert keys(_labels("en")) == keys(_labels("zh"))
+    assert keys(load_labels("en")) == keys(load_labels("zh"))
     assert set(re.findall("[一-鿿]", page(digest("x"), report={"language": "en"}).text)) == set("说了乙方会见")
 
 

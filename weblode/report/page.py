@@ -18,7 +18,7 @@ from weblode.settings import Settings
 
 
 def title_of(digest: Digest, settings: Settings) -> str:
-    labels = _labels(settings.report.language)
+    labels = load_labels(settings.report.language)
     return f"{settings.report.title or labels['title']} · {labels['date'].format(digest.day)}"
 
 
@@ -30,12 +30,12 @@ def render(digest: Digest, settings: Settings) -> str:
     featured = sorted({row["entity"] for row in digest.entities})
     today = {row["entity"]: row for row in digest.history if row["day"] == digest.day}
     return (
-        _templates()
+        load_templates()
         .get_template("page.html")
         .render(
             digest=digest,
             language=settings.report.language,
-            t=_labels(settings.report.language),
+            t=load_labels(settings.report.language),
             name=settings.report.title,
             title=title_of(digest, settings),
             baseline_days=settings.report.baseline_days,
@@ -84,12 +84,12 @@ def _marked(sentence: str, *names: str) -> Markup:
 
 
 @cache
-def _labels(language: str) -> dict[str, Any]:
+def load_labels(language: str) -> dict[str, Any]:
     return tomllib.loads((Path(__file__).parent / "labels" / f"{language}.toml").read_text(encoding="utf-8"))
 
 
 @cache
-def _templates() -> Environment:
+def load_templates() -> Environment:
     templates = Environment(
         loader=PackageLoader("weblode.report"),
         autoescape=True,

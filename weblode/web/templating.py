@@ -4,13 +4,13 @@ from functools import cache
 
 from jinja2 import ChoiceLoader, Environment, PackageLoader, PrefixLoader
 
-from weblode.report.page import _labels, _templates
+from weblode.report.page import load_labels, load_templates
 from weblode.web import charts
 
 
 @cache
 def templates() -> Environment:
     digest = PrefixLoader({"report": PackageLoader("weblode.report")})
-    environment = _templates().overlay(loader=ChoiceLoader([digest, PackageLoader("weblode.web")]))
-    environment.globals = environment.globals | {"t": _labels("en"), "charts": charts}
+    environment = load_templates().overlay(loader=ChoiceLoader([digest, PackageLoader("weblode.web")]))
+    environment.globals = environment.globals | {"t": load_labels("en"), "charts": charts}
     return environment
