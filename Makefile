@@ -40,8 +40,10 @@ lock:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Weblode needs Python 3.11 or later: try make PYTHON=python3.11")'
 	@echo "Installing Airflow, Spark and the rest into .venv. The first time takes a few minutes."
 	@test -x $(BIN)/pip || $(PYTHON) -m venv .venv
-	@$(PIP) --no-deps -r requirements.txt
+	@$(PIP) --no-deps --no-compile -r requirements.txt
 	@$(PIP) --no-deps -e .
+	@# pip compiles on one core. A few packages ship files that are not meant to compile.
+	@$(BIN)/python -W ignore -m compileall -qq -j 0 -x '/tests/' .venv/lib || true
 	@touch $@
 
 .venv/installed-dev: requirements-dev.txt .venv/installed

@@ -22,9 +22,8 @@ _PARTITION_PAGES = 20_000
 def archive_index(spark: SparkSession, archive: Archive) -> DataFrame:
     """The columns of `weblode.archive.index.Capture`. Files that are added later are not seen."""
     schema = from_arrow_schema(SCHEMA)
-    if not archive.index_files():
-        return spark.createDataFrame([], schema)
-    return spark.read.schema(schema).parquet(str(archive.folder / "index"))
+    folders = [str(archive.folder / "index")] if archive.index_files() else []
+    return spark.read.schema(schema).parquet(*folders)
 
 
 def map_responses(

@@ -1,3 +1,4 @@
+import logging
 import os
 from pathlib import Path
 
@@ -31,6 +32,7 @@ def spark():
     from spark_jobs.session import start_session, tune
     from weblode.settings import Settings
 
+    logging.getLogger("py4j").setLevel(logging.WARNING)  # it logs at exit, after pytest has closed the stream
     two_cores = Settings.model_validate({"spark": {"master": "local[2]"}})
     session = start_session("tests", two_cores)
     tune(session, two_cores, inputs=[])

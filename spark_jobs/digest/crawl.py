@@ -4,35 +4,31 @@ from collections.abc import Collection
 from datetime import date
 from functools import partial
 
-import pyarrow as pa
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from spark_jobs.captures import archive_index
+from spark_jobs.arrow import small_frame
 from spark_jobs.crawling import crawl_urls
 from spark_jobs.job import Job, Result
+from spark_jobs.public import public_captures
 from weblode.archive.archive import Archive
-from weblode.archive.messages import HTML_TYPES
 from weblode.watch.assets import asset_crawl, new_assets
 from weblode.watch.outcomes import record_outcomes, recorded_outcomes, site_days
 from weblode.watch.task import share_out, sites_to_crawl, start_watch, watch_sites
 
-_SITE_DAYS = pa.schema(
-    {"site": pa.string(), "region": pa.string(), "outcome": pa.string(), "reason": pa.string(), "pages": pa.int64()}
-)
+SITE_DAYS = "site string, region string, outcome string, reason string, pages long"
 
 
 def run(job: Job) -> Result:
     archive = Archive(job.home.archive)
     rejects = [] if job.options.offline else _crawl(job, archive)
     recorded = recorded_outcomes(archive, job.day)
-    pages = pages_of_day(archive_index(job.spark, archive), job.day, recorded)
+    pages = pages_of_day(public_captures(job), job.day, recorded)
     counts = pages.groupBy("site").agg(F.count("*").alias("seen"), F.count_if("is_new").alias("new")).collect()
     days = site_days(job.settings.watch.sites, recorded, {count.site: count.new for count in counts})
-    sites = job.spark.createDataFrame(pa.Table.from_pylist([day._asdict() for day in days], _SITE_DAYS))
-    tables = {"watch_captures": pages.where("is_new"), "site_days": sites.coalesce(1)}
+    tables = {"watch_captures": pages.where("is_new"), "site_days": small_frame(job.spark, SITE_DAYS, days)}
     rejects += [(day.site, day.reason or "") for day in days if day.outcome == "missing"]
-    rejected = job.spark.createDataFrame(rejects, "item string, reason string").coalesce(1) if rejects else None
+    rejected = small_frame(job.spark, "item string, reason string", rejects)
     return Result(tables, sum(count.seen for count in counts), rejected)
 
 
@@ -46,28 +42,20 @@ def _crawl(job: Job, archive: Archive) -> list[tuple[str, str]]:
     reports = context.parallelize(shares, len(shares)).flatMap(partial(watch_sites, watch)).collect()
     record_outcomes(archive, job.day, [report.outcome for report in reports])
     if assets := new_assets(archive, [report.assets for report in reports], watch.settings.assets_per_site):
-        urls = job.spark.createDataFrame(pa.table({"url": assets})).withColumn("site_only", F.lit(False))
+        urls = small_frame(job.spark, "url string, site_only boolean", ((url, False) for url in assets))
         crawl_urls(job, urls, asset_crawl(watch.crawl, watch.settings))
     return sorted(failure for report in reports for failure in report.failures)
 
 
-def pages_of_day(index: DataFrame, day: date, crawled: Collection[str]) -> DataFrame:
-    """Each URL's first good capture for the day, which a later crawl cannot change. Readers' visits stay private."""
-    good = index.withColumn("site", F.regexp_replace("host", r"^www\.", "")).where(
-        (F.col("purpose") != "visit")
-        & (F.col("status") == 200)
-        & F.col("media_type").isin(*HTML_TYPES)
-        & ~F.col("truncated")
-        & (F.col("url") == F.col("final_url"))
-        & ~F.col("url").endswith("/robots.txt")
-    )
+def pages_of_day(captures: DataFrame, day: date, crawled: Collection[str]) -> DataFrame:
+    """Each URL's first good capture for the day, which a later crawl cannot change."""
+    good = captures.where(F.col("is_page") & ~F.col("truncated"))
     of_day = F.col("day") == day
     if crawled:  # the crawl also asks other hosts for feeds and images, and they may answer with HTML
         good = good.where(~of_day | (F.col("purpose") == "import") | F.col("site").isin(*crawled))
     first = F.min(F.when(of_day, F.struct("captured_at", "file", "offset")))
     return (
-        good.where(F.col("day") <= day)
-        .join(good.where(of_day), "url", "left_semi")
+        good.join(good.where(of_day), "url", "left_semi")
         .groupBy("url", "site")
         .agg(first.alias("first"), F.bool_and(of_day).alias("is_new"))
         .select("url", "site", "first.*", "is_new")

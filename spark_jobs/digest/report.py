@@ -1,9 +1,9 @@
 """The day's page. Every list that reaches the driver has a bound that does not grow with the day."""
 
-import pyarrow as pa
 from pyspark.sql import Column, DataFrame, Window
 from pyspark.sql import functions as F
 
+from spark_jobs.arrow import small_frame
 from spark_jobs.job import Job, Result
 from weblode.catalog.digest.coverage_tables import ALL
 from weblode.report import digest as bounds
@@ -14,8 +14,9 @@ from weblode.report.page import render, title_of
 
 def run(job: Job) -> Result:
     digest, settings = gather(job), job.settings
-    page = {"language": settings.report.language, "title": title_of(digest, settings), "html": render(digest, settings)}
-    return Result({"reports": job.spark.createDataFrame(pa.Table.from_pylist([page]))}, rows_in=job.rows("events"))
+    page = (settings.report.language, title_of(digest, settings), render(digest, settings))
+    reports = small_frame(job.spark, "language string, title string, html string", [page])
+    return Result({"reports": reports}, rows_in=job.rows("events"))
 
 
 def gather(job: Job) -> Digest:

@@ -1,11 +1,11 @@
 """The search index, written into the run's own folder, so that publishing swaps it whole."""
 
-import pyarrow as pa
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
+from spark_jobs.arrow import small_frame
 from spark_jobs.job import Job, Result
-from spark_jobs.scratch import batches_of, frame_of
+from spark_jobs.scratch import batches_of
 from weblode.search.index import FOLDER, write_index
 
 COPY = ("public_by", "captured_at", "url", "site", "title", "published_at")  # in this order, the earliest sorts first
@@ -16,8 +16,8 @@ def run(job: Job) -> Result:
     folder, stories = job.plan.folder / FOLDER, job.rows("history_stories")
     indexed = write_index(folder, (row for batch in batches_of(job, rows, 500) for row in batch.to_pylist()), job.home)
     size = sum(path.stat().st_size for path in folder.iterdir())
-    summary = pa.record_batch({"stories": [stories], "indexed": [indexed], "bytes": [size]})
-    return Result({"search_index": frame_of(job, [summary], "stories long, indexed long, bytes long")}, stories)
+    summary = small_frame(job.spark, "stories long, indexed long, bytes long", [(stories, indexed, size)])
+    return Result({"search_index": summary}, stories)
 
 
 def entries(articles: DataFrame, stories: DataFrame, merges: DataFrame) -> DataFrame:

@@ -8,6 +8,7 @@ import pyarrow as pa
 from pyspark.sql import DataFrame, Row, SparkSession, Window
 from pyspark.sql import functions as F
 
+from spark_jobs.arrow import small_frame
 from spark_jobs.job import Job, Result
 from weblode.errors import WeblodeError
 from weblode.logs.day import ASKED_DAY, LINES, OTHER_DAY, DayReader
@@ -54,7 +55,7 @@ def run(job: Job) -> Result:
     return Result(
         tables={
             "visits": lines.where(F.col("reason").isNull()).select("user_id", "url", "visited_at", "site_only"),
-            "log_files": job.spark.createDataFrame(files, LOG_FILES).coalesce(1),
+            "log_files": small_frame(job.spark, LOG_FILES, files),
         },
         rows_in=by_reason.total(),
         rejects=rejects.select(F.concat_ws(":", "file", "line").alias("item"), "reason"),

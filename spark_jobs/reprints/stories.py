@@ -1,13 +1,12 @@
 """Gives articles their stories, against those that earlier runs made."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 
-import pyarrow as pa
-from pyspark.sql import Column, DataFrame, SparkSession
+from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
-from spark_jobs.arrow import arrow_schema
+from spark_jobs.arrow import small_frame
 from spark_jobs.reprints.links import links_between
 from weblode.reprints.candidates import NEW
 from weblode.reprints.grouping import Story, current_ids, find_roundups, join_stories
@@ -46,12 +45,12 @@ def assign_stories(articles: DataFrame, earlier: Stories, materialize: Callable[
 
     ids = {story.story_id: into.story_id for story, into in joined.items()}
     merges = {story.story_id: into.story_id for story, into in joined.items() if not story.is_new}
-    marks = _frame(spark, "key long, is_roundup boolean", ((key, True) for key in roundups))
+    marks = small_frame(spark, "key long, is_roundup boolean", ((key, True) for key in roundups))
     placed = _renaming(new, ids).join(F.broadcast(marks), "key", "left").fillna({"is_roundup": False}).drop("key")
     return Stories(
         placed,
         materialize(_describe(placed, _renaming(earlier.stories, current_ids((renamed | merges).items())))),
-        _frame(spark, "story_id string, merged_into string", merges.items()),
+        small_frame(spark, "story_id string, merged_into string", merges.items()),
     )
 
 
@@ -72,7 +71,7 @@ def _stories_of(keys: set[int], new: DataFrame, old: DataFrame, known: DataFrame
     columns = ("key", "story_id", "started_at", "is_roundup")
     pages = new.withColumns({"started_at": F.col("captured_at"), "is_roundup": F.lit(False)}).select(*columns)
     pages = pages.unionByName(old.join(starts, "story_id").select(*columns))
-    wanted = _frame(new.sparkSession, "key long", ((key,) for key in keys))
+    wanted = small_frame(new.sparkSession, "key long", ((key,) for key in keys))
     found = pages.join(F.broadcast(wanted), "key").toArrow().to_pydict()
     rows = zip(found["key"], found["started_at"], found["story_id"], strict=True)
     return (
@@ -105,13 +104,7 @@ def _describe(articles: DataFrame, known: DataFrame) -> DataFrame:
 def _renaming(rows: DataFrame, ids: dict[str, str]) -> DataFrame:
     if not ids:
         return rows
-    changes = F.broadcast(_frame(rows.sparkSession, "story_id string, new_id string", ids.items()))
+    changes = F.broadcast(small_frame(rows.sparkSession, "story_id string, new_id string", ids.items()))
     return (
         rows.join(changes, "story_id", "left").withColumn("story_id", F.coalesce("new_id", "story_id")).drop("new_id")
     )
-
-
-def _frame(spark: SparkSession, ddl: str, rows: Iterable[tuple]) -> DataFrame:
-    """Through Arrow, which needs no Python worker."""
-    schema = arrow_schema(ddl)
-    return spark.createDataFrame(pa.Table.from_pylist([dict(zip(schema.names, r, strict=True)) for r in rows], schema))
