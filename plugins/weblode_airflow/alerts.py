@@ -16,9 +16,11 @@ log = logging.getLogger(__name__)
 ALERTS_FILE = "alerts.log"
 
 
-def digest_deadline() -> DeadlineAlert:
+def digest_deadline() -> DeadlineAlert | None:
     """Counted from the day itself and not from the run's start, so a run that starts late is late too."""
     hours = Home.from_environment().settings().watch.deadline_hours
+    if not hours:
+        return None
     return DeadlineAlert(
         name="The digest is late",
         reference=DeadlineReference.DAGRUN_LOGICAL_DATE,  # the midnight that begins the day

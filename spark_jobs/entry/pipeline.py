@@ -45,7 +45,7 @@ def run_stage(
         with turn_to_crawl(ledger, plan):
             write_stage(spark, plan)
         counts = check_and_publish(ledger, plan, partial(check_on_spark, spark, plan))
-    log.info("%s %s (%.0f s): %s", day, stage.name, time.monotonic() - started, counts)
+    log.info("%s %s %s (%.0f s): %s", day, stage.pipeline, stage.name, time.monotonic() - started, counts)
 
 
 def main(pipeline: str, options_json: str) -> None:

@@ -98,3 +98,10 @@ def test_a_notifier_that_fails_fails_the_callback_but_the_line_stays(home, monke
     name_notifier(home, monkeypatch, home.path / "no-folder" / "sent")
     assert not miss()
     assert MESSAGE in (home.path / "alerts.log").read_text()
+
+
+def test_zero_hours_means_no_deadline(home):
+    from weblode_airflow.alerts import digest_deadline
+
+    home.settings_file.write_text("[watch]\ndeadline_hours = 0")
+    assert digest_deadline() is None

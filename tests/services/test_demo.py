@@ -22,3 +22,5 @@ def test_the_demo_runs_the_real_dags_and_its_readers_make_sense(home):
         >= {"reader-01": "体育", "reader-02": "财经", "reader-04": "美食", "reader-07": "汽车"}.items()
     )
     assert query(demo, "SELECT DISTINCT state FROM runs") == [("published",)]
+    assert "市运会" in (demo.path / "digest.html").read_text(encoding="utf-8")
+    assert query(demo, "SELECT pages FROM site_days WHERE outcome = 'missing'") == [(None,)]

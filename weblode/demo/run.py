@@ -5,7 +5,6 @@ import shlex
 import sys
 from contextlib import ExitStack
 from datetime import date, timedelta
-from pathlib import Path
 
 from weblode.archive.archive import Archive
 from weblode.archive.importing import import_warcs
@@ -36,6 +35,9 @@ site = "{site}"
 allow_networks = ["127.0.0.0/8"]  # the sample's sites are on this machine
 delay = 0.02
 
+[watch]
+deadline_hours = 0  # no alert: `airflow dags test` fails on a DAG that has a deadline
+
 """
 NEXT = """
 Next, with the sample:
@@ -52,45 +54,42 @@ def run_demo(parent: Home) -> None:
     find_java()
     home, yesterday = fresh_demo_home(parent), today(ZONE) - timedelta(1)
     days = days_between(yesterday - timedelta(2), yesterday)
-    _find_interests(home, days)
-    digest = _make_digest(home, days)
+    with ExitStack() as servers:
+        _set_up_portal(home, days, servers)
+        earlier = {"interests": Options(first_day=days[0], last_day=days[-2])}
+        if _set_up_outlets(home, days, servers):
+            earlier["digest"] = Options(first_day=days[0], last_day=days[-2], offline=True)
+        airflow = Airflow(home)
+        log.info("\n[1/2] Two earlier days, by `weblode run`, while Airflow's database is set up")
+        with by_command(airflow, earlier):
+            airflow.prepare()
+        log.info("\n[2/2] Yesterday, through the DAGs: each stage is a Spark job and then a check")
+        by_airflow(airflow, list(earlier), yesterday)
     show_readers(open_warehouse(home))
-    if digest:
-        print(f"\nThe digest of {yesterday}, to open in a browser: {digest.as_uri()}")
+    if "digest" in earlier:
+        page = home.path / "digest.html"
+        page.write_text(published_report(home, yesterday), encoding="utf-8")
+        print(f"\nThe digest of {yesterday}, to open in a browser: {page.as_uri()}")
     print(NEXT.format(home=shlex.quote(str(home.path)), weblode=shlex.quote(sys.argv[0]), day=yesterday))
 
 
-def _find_interests(home: Home, days: list[date]) -> None:
-    with serve() as site:
-        home.settings_file.write_text(SETTINGS.format(site=site), encoding="utf-8")
-        write_logs(home.path / "logs", days, ZONE)
-        airflow = Airflow(home)
-        log.info("The sample portal is at %s, and three days of its logs are in %s.", site, home.path / "logs")
-        log.info("\n[1/4] Interests of two earlier days, by `weblode run`, while Airflow's database is set up")
-        with by_command(airflow, "interests", Options(first_day=days[0], last_day=days[-2])):
-            airflow.prepare()
-        log.info("\n[2/4] Yesterday's interests, through the DAG: each stage is a Spark job and then a check")
-        by_airflow(airflow, "interests", days[-1])
+def _set_up_portal(home: Home, days: list[date], servers: ExitStack) -> None:
+    site = servers.enter_context(serve())
+    home.settings_file.write_text(SETTINGS.format(site=site), encoding="utf-8")
+    write_logs(home.path / "logs", days, ZONE)
+    log.info("The sample portal is at %s, and three days of its logs are in %s.", site, home.path / "logs")
 
 
-def _make_digest(home: Home, days: list[date]) -> Path | None:
-    with ExitStack() as servers:
-        try:
-            outlets = servers.enter_context(serve_outlets(days))
-        except WeblodeError as error:  # macOS has one loopback address, and each outlet needs its own
-            log.warning("The digest is left out. %s", error)
-            return None
-        with home.settings_file.open("a", encoding="utf-8") as settings:
-            settings.write(settings_toml(outlets))
-        earlier = home.path / "earlier-days.warc.gz"
-        write_earlier_days(earlier, outlets, days, ZONE)
-        import_warcs(Archive(home.archive), [earlier], ZONE)
-        airflow = Airflow(home)
-        log.info("\n[3/4] Digests of two earlier days, from the archive, by `weblode run`")
-        with by_command(airflow, "digest", Options(first_day=days[0], last_day=days[-2], offline=True)):
-            log.info("The sample's %d outlets are watched; one will be down on the last day.", len(outlets))
-        log.info("\n[4/4] Yesterday's digest, through the DAG")
-        by_airflow(airflow, "digest", days[-1])
-    page = home.path / "digest.html"
-    page.write_text(published_report(home, days[-1]), encoding="utf-8")
-    return page
+def _set_up_outlets(home: Home, days: list[date], servers: ExitStack) -> bool:
+    try:
+        outlets = servers.enter_context(serve_outlets(days))
+    except WeblodeError as error:  # macOS has one loopback address, and each outlet needs its own
+        log.warning("The digest is left out. %s", error)
+        return False
+    with home.settings_file.open("a", encoding="utf-8") as settings:
+        settings.write(settings_toml(outlets))
+    earlier = home.path / "earlier-days.warc.gz"
+    write_earlier_days(earlier, outlets, days, ZONE)
+    import_warcs(Archive(home.archive), [earlier], ZONE)
+    log.info("The digest watches %d sample outlets. One is down on the last day.", len(outlets))
+    return True

@@ -1,9 +1,10 @@
-"""The two ways in which the demo runs a pipeline."""
+"""The two ways in which the demo runs pipelines. They run side by side, as one small Spark job leaves a core idle."""
 
 import logging
 import subprocess
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
 from datetime import date
 
 from weblode.catalog.tables import find_stages
@@ -18,30 +19,39 @@ log = logging.getLogger(__name__)
 
 
 @contextmanager
-def by_command(airflow: Airflow, pipeline: str, options: Options) -> Iterator[None]:
-    """Runs days as `weblode run` does, during the block, and waits for them at its end."""
-    command = driver_command("pipeline", pipeline, options.model_dump_json())
-    with subprocess.Popen(command, env=airflow.environment) as process:
+def by_command(airflow: Airflow, runs: Mapping[str, Options]) -> Iterator[None]:
+    """Runs pipelines as `weblode run` does, during the block, and waits for them at its end."""
+    with ExitStack() as running:
+        commands = {name: driver_command("pipeline", name, options.model_dump_json()) for name, options in runs.items()}
+        drivers = {n: running.enter_context(subprocess.Popen(c, env=airflow.environment)) for n, c in commands.items()}
         yield
-    if process.returncode:
-        raise WeblodeError(f"The sample's {pipeline} failed; the cause is above.")
+    if failed := [name for name, driver in drivers.items() if driver.returncode]:
+        raise WeblodeError(f"The sample's {failed[0]} failed; the cause is above.")
 
 
-def by_airflow(airflow: Airflow, pipeline: str, day: date) -> None:
-    """Runs the real DAG for a day, and reports each stage as the ledger shows it published."""
-    ledger, waiting = Ledger(airflow.home), list(find_stages(pipeline))
-    path = airflow.log_file(f"demo-{pipeline}")
-    command = airflow.command("dags", "test", pipeline, day.isoformat())
-    with (
-        path.open("wb") as output,
-        subprocess.Popen(command, env=airflow.environment, stdout=output, stderr=output) as dag,
-    ):
-        while dag.returncode is None:
-            with suppress(subprocess.TimeoutExpired):
-                dag.wait(1)
-            for stage in [stage for stage in waiting if day in ledger.published_runs(stage.writes[0].name)]:
-                waiting.remove(stage)
-                counts = ledger.folder(stage.writes[0].name, day).with_name("counts.json").read_bytes()
-                log.info("%s %s: %s", day, stage.name, Counts.model_validate_json(counts))
-    if dag.returncode or waiting:
-        raise WeblodeError(f"The DAG {pipeline} failed. Its output is in {path}.")
+def by_airflow(airflow: Airflow, pipelines: Sequence[str], day: date) -> None:
+    """Runs the real DAGs for a day, and reports each stage as the ledger shows it published."""
+    ledger = Ledger(airflow.home)
+    with ExitStack() as running:
+        dags = {}
+        for pipeline in pipelines:
+            output = running.enter_context(airflow.log_file(f"demo-{pipeline}").open("wb"))
+            command = airflow.command("dags", "test", pipeline, day.isoformat())
+            dag = subprocess.Popen(command, env=airflow.environment, stdout=output, stderr=output)
+            dags[pipeline] = running.enter_context(dag)
+            # Each begins by writing all the DAGs into Airflow's database, which two must not do at once.
+            while dag.poll() is None and not ledger.latest_run(find_stages(pipeline)[0], day):
+                time.sleep(0.2)
+        _report_stages(ledger, dags, day)
+    if failed := [name for name, dag in dags.items() if dag.returncode]:
+        raise WeblodeError(f"The DAG {failed[0]} failed. Its output is in {airflow.log_file(f'demo-{failed[0]}')}.")
+
+
+def _report_stages(ledger: Ledger, dags: Mapping[str, subprocess.Popen[bytes]], day: date) -> None:
+    waiting = [stage for pipeline in dags for stage in find_stages(pipeline)]
+    while waiting and any(dag.poll() is None for dag in dags.values()):
+        time.sleep(1)
+        for stage in [stage for stage in waiting if day in ledger.published_runs(stage.writes[0].name)]:
+            waiting.remove(stage)
+            counts = ledger.folder(stage.writes[0].name, day).with_name("counts.json").read_bytes()
+            log.info("%s %s %s: %s", day, stage.pipeline, stage.name, Counts.model_validate_json(counts))
