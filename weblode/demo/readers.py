@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from rich.console import Console
-from rich.table import Table
+from rich.table import Column, Table
 from rich.text import Text
 from sqlalchemy import Engine, text
 
@@ -20,7 +20,8 @@ def show_readers(warehouse: Engine) -> None:
     with warehouse.connect() as connection:
         for user, kind, name, _ in connection.execute(LEADING):
             readers[user][kind].append(name)
-    table = Table("Reader", "Categories", "Read about", "Related", show_lines=True)
+    headings = ("Reader", "Categories", "Read about", "Related")
+    table = Table(*(Column(heading, overflow="fold") for heading in headings), show_lines=True)
     for user, lists in readers.items():
         table.add_row(Text(user), *(Text(" ".join(lists[kind])) for kind in ("categories", "read", "related")))
     Console().print(table)
