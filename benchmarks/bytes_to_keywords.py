@@ -45,6 +45,4 @@ if __name__ == "__main__":
     labelled = zip(read_json_lines(folder / "gold.jsonl"), read_responses(folder / "pages.warc.gz"), strict=True)
     pages = [page for (_, label), page in labelled if label["lang"] == "zh"]
     ours, theirs = rate(weblode, pages), rate(peer, pages)
-    print(
-        f"{len(pages)} pages. Weblode {ours:.0f} a CPU-second, trafilatura with jieba {theirs:.1f}: {ours / theirs:.1f}×"
-    )
+    print(f"Pages a CPU-second: Weblode {ours:.0f}, trafilatura with jieba {theirs:.1f}: {ours / theirs:.1f}×")
