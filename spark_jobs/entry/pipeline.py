@@ -11,11 +11,11 @@ from importlib import import_module
 from pyspark.sql import SparkSession
 
 from spark_jobs.checking import check_on_spark
-from spark_jobs.entry.exits import as_command
 from spark_jobs.session import start_session
 from spark_jobs.writing import write_stage
 from weblode.catalog.declarations import Stage
 from weblode.catalog.tables import find_stages
+from weblode.cli.exits import as_command
 from weblode.days import days_between
 from weblode.home import Home
 from weblode.runs.plan import Options

@@ -8,11 +8,11 @@ from pyspark.sql import SparkSession
 from pyspark.sql import functions as F
 
 from spark_jobs.captures import Responses, archive_index, map_responses
-from spark_jobs.entry.exits import as_command
 from spark_jobs.session import start_session, tune
 from weblode.archive.archive import Archive
 from weblode.archive.messages import HTML_TYPES
 from weblode.assets import Assets, save_assets
+from weblode.cli.exits import as_command
 from weblode.errors import WeblodeError
 from weblode.home import Home
 from weblode.language.keywords.frequency import DOCUMENT_FREQUENCY, distinct_terms, document_frequency_file

@@ -1,13 +1,10 @@
 """The entry point."""
 
-import sys
-
 import typer
 
 from weblode.cli import archive, export, inspect, platform, report, run, search, train
-from weblode.errors import WeblodeError
+from weblode.cli.exits import as_command
 from weblode.interpreter import tune_interpreter
-from weblode.progress import log_to_stderr
 
 app = typer.Typer(
     help="Mine web pages and the logs of who read them. All state lives in $WEBLODE_HOME (default ~/weblode).",
@@ -32,8 +29,5 @@ app.add_typer(archive.app, name="archive")
 
 def main() -> None:
     tune_interpreter()
-    log_to_stderr()
-    try:
+    with as_command():
         app()
-    except WeblodeError as error:
-        sys.exit(f"weblode: {error}")

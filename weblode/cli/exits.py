@@ -1,4 +1,4 @@
-"""How a program that stands in for the `weblode` command reports and ends."""
+"""How the command, and a Spark driver that takes its place, report and end."""
 
 import signal
 import sys
@@ -17,5 +17,9 @@ def as_command() -> Iterator[None]:
         yield
     except WeblodeError as error:
         sys.exit(f"weblode: {error}")
+    except OSError as error:
+        if not error.filename:
+            raise
+        sys.exit(f"weblode: {error.filename} cannot be used: {error.strerror}.")
     except KeyboardInterrupt:
         sys.exit("weblode: Interrupted. What was published stays as it was.")
