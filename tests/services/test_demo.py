@@ -12,7 +12,7 @@ pytestmark = pytest.mark.services
 def test_the_demo_runs_the_real_dags_and_its_readers_make_sense(home):
     done = subprocess.run([WEBLODE, "demo"], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
-    assert "reader-01" in done.stdout and "Next:" in done.stdout
+    assert "reader-01" in done.stdout and "weblode up" in done.stdout
     assert [path.name for path in home.path.iterdir()] == ["demo"]
 
     demo = Home(home.path / "demo")
