@@ -8,10 +8,12 @@ from uuid import uuid4
 
 import pyarrow.dataset as ds
 from pyspark import Broadcast
-from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import Column, DataFrame, SparkSession
+from pyspark.sql import functions as F
 
 from weblode.assets import Assets
 from weblode.catalog.tables import TABLES
+from weblode.forgotten import Forgotten
 from weblode.home import Home
 from weblode.runs.plan import Options, Plan
 from weblode.settings import Settings
@@ -52,6 +54,11 @@ class Job:
         path = str(self.plan.scratch / uuid4().hex)
         frame.write.parquet(path)
         return self.spark.read.schema(frame.schema).parquet(path)
+
+    def is_forgotten(self, user: str = "user_id") -> Column:
+        """Whether a row is of someone whom `weblode forget` removed. Stages that bring people in must drop those."""
+        forgotten = Forgotten.of(self.home)
+        return F.sha2(F.concat(F.lit(forgotten.salt), user), 256).isin(*forgotten.hashes).eqNullSafe(True)
 
     @cached_property
     def assets(self) -> Broadcast[Assets]:

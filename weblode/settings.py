@@ -13,7 +13,9 @@ from weblode.crawl.settings import CrawlSettings
 from weblode.digest.settings import DigestSettings
 from weblode.errors import WeblodeError
 from weblode.files.text import decode
+from weblode.live.settings import LiveSettings
 from weblode.logs.settings import LogSettings
+from weblode.recommend.settings import RecommendSettings
 from weblode.report.settings import ReportSettings
 from weblode.settings_group import SettingsGroup
 from weblode.shape.settings import ShapeSettings
@@ -68,6 +70,8 @@ class Settings(SettingsGroup):
     digest: DigestSettings = DigestSettings()
     report: ReportSettings = ReportSettings()
     shape: ShapeSettings = ShapeSettings()
+    recommend: RecommendSettings = RecommendSettings()
+    live: LiveSettings = LiveSettings()
     checks: CheckSettings = CheckSettings()
     spark: SparkSettings = SparkSettings()
     warehouse: WarehouseSettings = WarehouseSettings()

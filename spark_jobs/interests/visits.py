@@ -29,7 +29,7 @@ def run(job: Job) -> Result:
     reader = DayReader(settings, job.settings.zone, job.home.reader_key(), job.day, asked, options.logs_named)
     pieces = cut(options.logs, settings)
 
-    lines = mark_duplicates(parse(job.spark, pieces, reader))
+    lines = mark_duplicates(parse(job.spark, pieces, reader).where(~job.is_forgotten()))
     if any(piece.format.is_server for piece in pieces):
         lines = mark_fast_readers(lines, settings)
     lines = job.materialize(

@@ -1,10 +1,8 @@
 """`weblode up` as a subprocess, driven through the API that Airflow's UI uses."""
 
 import os
-import socket
 import subprocess
 import sys
-import time
 from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import quote
@@ -12,15 +10,9 @@ from urllib.parse import quote
 import httpx
 import psutil
 
+from tests.services.servers import free_port, until
+
 WEBLODE = str(Path(sys.executable).with_name("weblode"))
-
-
-def until(condition, seconds=600):
-    deadline = time.monotonic() + seconds
-    while not (found := condition()):
-        assert time.monotonic() < deadline, "timed out"
-        time.sleep(1)
-    return found
 
 
 class RunningAirflow:
@@ -58,10 +50,8 @@ class RunningAirflow:
 
 @contextmanager
 def up(home, **variables):
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
     environment = os.environ | {"WEBLODE_HOME": str(home.path)} | variables
-    command = [WEBLODE, "up", "--port", str(port)]
+    command = [WEBLODE, "up", "--port", str(free_port())]
     with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as process:
         try:
             url, _, password = (process.stdout.readline().split()[-1] for _ in range(3))

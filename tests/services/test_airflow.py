@@ -14,7 +14,8 @@ import psutil
 import pyarrow.dataset as ds
 import pytest
 
-from tests.services.airflow import until, up
+from tests.services.airflow import up
+from tests.services.servers import until
 from tests.staging import query
 from weblode.days import today
 from weblode.home import Home

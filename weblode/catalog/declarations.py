@@ -60,6 +60,7 @@ class Stage:
     reads_logs: bool = False
     scans_archive: bool = False
     crawls: bool = False
+    after_publishing: str = ""  # `module:function`, called with (ledger, settings, day); it must be safe to repeat
 
     @property
     def reads_archive(self) -> bool:

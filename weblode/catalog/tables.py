@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import TypeVar
 
-from weblode.catalog import history, interests, shape
+from weblode.catalog import history, interests, recommend, shape
 from weblode.catalog.declarations import Stage, Table
 from weblode.catalog.digest import coverage, crawl, stories
 from weblode.errors import WeblodeError
@@ -13,6 +13,7 @@ PIPELINES: dict[str, tuple[Stage, ...]] = {
     "digest": (*crawl.STAGES, *stories.STAGES, *coverage.STAGES),
     "history": history.STAGES,
     "shape": shape.STAGES,
+    "recommend": recommend.STAGES,
 }
 WRITERS: dict[str, Stage] = {t.name: stage for stages in PIPELINES.values() for stage in stages for t in stage.writes}
 TABLES: dict[str, Table] = {table.name: table for stage in WRITERS.values() for table in stage.writes}

@@ -63,3 +63,23 @@ def shape(
     from weblode.runs.plan import Options
 
     become_pipeline("shape", Options(first_day=day, last_day=day, edges=edges))
+
+
+@app.command()
+def recommend(
+    day: Day,
+    until: Until = None,
+    items: Annotated[
+        Path | None,
+        typer.Option(exists=True, dir_okay=False, resolve_path=True, help="All the items, as JSON Lines or CSV."),
+    ] = None,
+    events: Annotated[
+        list[Path] | None,
+        typer.Option(exists=True, dir_okay=False, resolve_path=True, help="Events: columns user and item, at least."),
+    ] = None,
+) -> None:
+    """Make each reader's list of a repository's items."""
+    from weblode.launch.drivers import become_pipeline
+    from weblode.runs.plan import Options
+
+    become_pipeline("recommend", Options(first_day=day, last_day=until or day, items=items, events=tuple(events or ())))

@@ -24,6 +24,12 @@ class Options(BaseModel, frozen=True):
     logs: tuple[Path, ...] = ()
     logs_named: bool = False  # by --log, not found at the settings' pattern
     edges: Path | None = None
+    items: Path | None = None
+    events: tuple[Path, ...] = ()
+
+    @property
+    def named_files(self) -> list[Path]:
+        return [*filter(None, [self.edges, self.items]), *self.events]
 
 
 class Partition(BaseModel, frozen=True):
@@ -62,7 +68,7 @@ class Plan(BaseModel, frozen=True):
         partitions = [partition.path for days in self.inputs.values() for partition in days.values()]
         logs = self.options.logs if self.stage.reads_logs else ()
         index = Archive(Home(self.home).archive).index_files() if self.stage.reads_archive else ()
-        return [*logs, *filter(None, [self.options.edges]), *index, *partitions]
+        return [*logs, *self.options.named_files, *index, *partitions]
 
     @property
     def folder(self) -> Path:

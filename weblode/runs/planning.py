@@ -69,7 +69,7 @@ def find_inputs(ledger: Ledger, settings: Settings, stage: Stage, day: date) -> 
 
 def expected_inputs(ledger: Ledger, settings: Settings, pipeline: str, options: Options) -> list[Path]:
     """A guess at what a whole pipeline will read, by which Spark is tuned for a small or a large run."""
-    paths = [*options.logs, *filter(None, [options.edges])]
+    paths = [*options.logs, *options.named_files]
     for stage in find_stages(pipeline):
         if stage.reads_logs and not options.logs_named:
             paths += _arrived_logs(ledger.home, settings, options.first_day)

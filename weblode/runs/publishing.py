@@ -4,6 +4,7 @@ import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import date
+from pkgutil import resolve_name
 
 from weblode.catalog.declarations import Table
 from weblode.checks.findings import CheckFailed, Finding
@@ -48,6 +49,8 @@ def publish(ledger: Ledger, plan: Plan, counts: Counts) -> None:
         for run_id in loaded_runs(ledger.engine, table) - kept:
             if run_id <= plan.run_id:  # a later one may be loading now
                 unload(ledger.engine, table, run_id)
+    if plan.stage.after_publishing:
+        resolve_name(plan.stage.after_publishing)(ledger, plan.settings, plan.day)
 
 
 @contextmanager

@@ -1,0 +1,5 @@
+"""`weblode sql`, `weblode explain` and `weblode audience`."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""`weblode stream`, `weblode serve` and `weblode live`."""
+
+import typer
+
+app = typer.Typer()

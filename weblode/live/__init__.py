@@ -1,0 +1,1 @@
+"""Recommendations that react at once: the lists in Redis, the stream and the service."""

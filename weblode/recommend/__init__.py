@@ -1,0 +1,1 @@
+"""Recommendations from a repository's items and its readers' events: the daily batch."""
