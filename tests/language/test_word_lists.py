@@ -52,7 +52,7 @@ def test_an_innocent_phrase_excuses_only_itself():
 
 
 def test_a_user_adds_and_removes_subjects():
-    assets = with_list(SENSITIVE, "網貸\n*赌*\n!赌气\n-癌\n".encode())
+    assets = with_list(SENSITIVE, "網貸\n＊赌＊\n!赌气\n-癌\n".encode())
     keywords = ["网贷平台", "豪赌", "赌气", "肺癌", "糖尿病"]
     assert [is_sensitive(keyword, assets) for keyword in keywords] == [True, True, False, False, True]
 
@@ -63,6 +63,8 @@ def test_a_user_adds_and_removes_subjects():
         "優惠\nBlack Friday\n-新闻\n".encode(),
         "\ufeff# 促销\r\n优惠 \r\n\r\nblack  friday\r\n- 新闻\r\n".encode(),
         '"优惠","Black Friday","-新闻"\n'.encode("gbk"),
+        "1. 优\u200b惠  # 促销\n2) Black Friday\n'-新闻\n".encode(),
+        "```\n['优惠', 'Black Friday', “-新闻”]\n--\n```".encode(),
         "Black Friday、优惠\u3000-新闻".encode("utf-16"),
     ],
 )

@@ -4,7 +4,8 @@ from hypothesis import strategies as st
 
 from weblode.assets import Assets
 from weblode.errors import WeblodeError
-from weblode.language.words import DICTIONARY, segmenter
+from weblode.language.dictionary import DICTIONARY
+from weblode.language.words import segmenter
 
 TEXT = "根管治疗后牙周袋变浅"
 
@@ -29,6 +30,9 @@ def test_traditional_text_gives_the_words_of_simplified_text():
         "根管治疗\u3000１００\n".encode("utf-16"),
         "根管治疗；n".encode(),
         "牙科 词表,,\nword,freq,tag\n根管治疗,1.00E+02,n\n".encode(),
+        "备注;词性;词频;词语\n待定;n;2 000;根管治疗\n".encode(),
+        '根管治疗,"2,000",n\nМизи Подуло,5\n'.encode(),
+        "根管治疗 100 medical  # 牙科\n".encode(),
         "Root Canal治疗 20\n根管治疗\n".encode(),
     ],
 )

@@ -48,7 +48,7 @@ def test_one_row_trains_the_same_model_twice_with_no_score(tmp_path):
         ({"entities": []}, 'needs "text"'),
         ({"text": "北京"}, 'needs "entities"'),
         (row((5, 9, "place")), "not a span of its 7 characters"),
-        (row(("0", 3, "person")), "whole numbers"),
+        (row((0.5, 3, "person")), "whole numbers"),
         (row((0, 3, "animal")), "the type is 'animal'"),
         (row((0, 2, "person", "林小舟")), "are '林小', not '林小舟'"),
         (row((0, 3, "person"), (2, 4, "place")), "overlap"),

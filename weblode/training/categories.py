@@ -2,7 +2,6 @@
 
 import hashlib
 import random
-import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from pathlib import Path
@@ -14,14 +13,18 @@ from sklearn.svm import LinearSVC
 
 from weblode.assets import Assets
 from weblode.errors import WeblodeError
+from weblode.files.delimited import Column
 from weblode.files.json_lines import read_json_lines
 from weblode.language.categories.categorize import categorize, keyed
 from weblode.language.categories.classifier import MODEL, Classifier
 from weblode.language.categories.features import BUCKETS, list_features
-from weblode.language.categories.taxonomy import DEEPEST, lineage, parent_of, shipped_taxonomy
+from weblode.language.categories.taxonomy import lineage, parent_of, shipped_taxonomy
+from weblode.language.categories.taxonomy_file import DEEPEST
 from weblode.training.outcome import HeldOutScore, Trained
+from weblode.training.rows import KEYWORDS, listed_words, read_rows
 from weblode.training.split import is_held_out
 
+COLUMNS_READ = (KEYWORDS, Column("category", ("label", "分类", "类别", "类目")))
 TNEWS = "categories/tnews.jsonl.gz"
 TNEWS_CHANNELS = {"股票": "财经/股票", "故事": "情感"}  # its other channels have the taxonomy's names
 
@@ -43,7 +46,7 @@ class Example(NamedTuple):
 
 def train(path: Path, assets: Assets) -> Trained:
     """Scores a model of four fifths of the rows on the rest, then fits the one that is saved on all of them."""
-    examples = [_example(row, f"{path}, line {number}") for number, row in read_json_lines(path)]
+    examples = [_example(*row) for row in read_rows(path, COLUMNS_READ)]
     examples = [example for example in examples if example.keywords]
     count = len({example.category for example in examples})
     if not 2 <= count <= MOST_CATEGORIES:
@@ -141,15 +144,11 @@ def _current_accuracy(examples: Sequence[Example], assets: Assets) -> float:
 
 
 def _example(row: dict[str, Any], where: str) -> Example:
-    keywords, category = row.get("keywords"), row.get("category")
-    if isinstance(keywords, str):
-        keywords = re.split("[,，;；、|]", keywords) if re.search("[,，;；、|]", keywords) else keywords.split()
-    if not isinstance(keywords, list) or not all(isinstance(keyword, str | int | float) for keyword in keywords):
-        raise WeblodeError(f'{where} needs "keywords", a list of words such as ["中超", "进球"].')
+    keywords, category = listed_words(row.get("keywords"), where), row.get("category")
     names = [name.strip() for name in str(category).split("/") if name.strip()]
     if not isinstance(category, str | int) or not 0 < len(names) <= DEEPEST:
         raise WeblodeError(f'{where} needs "category", one name such as "体育" or "体育/足球".')
-    return Example(keyed([(str(keyword), 1.0) for keyword in keywords]), "/".join(names))
+    return Example(keyed([(keyword, 1.0) for keyword in keywords]), "/".join(names))
 
 
 def _refiled(example: Example) -> Example:

@@ -1,5 +1,6 @@
 """Fits the entity model: the shipped one from three corpora, or the shipped one further on a user's texts."""
 
+import re
 from collections.abc import Sequence
 from itertools import pairwise
 from pathlib import Path
@@ -7,17 +8,20 @@ from typing import Any
 
 from weblode.assets import Assets
 from weblode.errors import WeblodeError
+from weblode.files.delimited import Column
 from weblode.files.json_lines import read_json_lines
 from weblode.language.entities.augment import Augmenter
 from weblode.language.entities.entity import NAME_TYPES, Span
 from weblode.language.entities.find import entities_by, entity_model
 from weblode.language.entities.fit import Corpus, Example, fit
 from weblode.language.entities.model import LABELS, MODEL, UNIT, Model
-from weblode.language.entities.user_names import UserNames
+from weblode.language.entities.user_names import UserNames, name_type
 from weblode.language.script import simplified
 from weblode.training.outcome import HeldOutScore, Trained
+from weblode.training.rows import TEXT_NAMES, read_rows
 from weblode.training.split import is_held_out
 
+COLUMNS_READ = (Column("text", TEXT_NAMES), Column("entities", ("spans", "labels", "label")))
 CORPORA = ("msra", "peoples_daily", "cluener")
 
 # Chosen on a fifth of the corpora's training rows.
@@ -32,8 +36,8 @@ LEAST_CHARACTERS_SEEN = 200_000  # a small file is gone through more often, to o
 def train(path: Path, assets: Assets) -> Trained:
     """Scores a model of four fifths of the rows on the rest, then fits the one that is saved on all of them."""
     examples, size = [], 0
-    for number, row in read_json_lines(path):
-        examples.append(_example(row, f"{path}, line {number}"))
+    for row, where in read_rows(path, COLUMNS_READ):
+        examples.append(_example(row, where))
         size += len(examples[-1].text)
         if size > MOST_CHARACTERS:
             raise WeblodeError(f"{path} has over {MOST_CHARACTERS:,} characters of text. Train on a part of it.")
@@ -94,7 +98,7 @@ def _example(row: dict[str, Any], where: str) -> Example:
     text, entities = row.get("text"), row.get("entities")
     if not isinstance(text, str):
         raise WeblodeError(f'{where} needs "text", a string.')
-    if not isinstance(entities, list) or not all(isinstance(entity, dict) for entity in entities):
+    if not isinstance(entities, list) or not all(isinstance(entity, dict | list) for entity in entities):
         raise WeblodeError(f'{where} needs "entities", a list such as [{{"start": 0, "end": 3, "type": "person"}}].')
     spans = sorted({_span(entity, text, where) for entity in entities})
     spans = [span for span in spans if span[2] != "time"]  # rules find those
@@ -104,8 +108,11 @@ def _example(row: dict[str, Any], where: str) -> Example:
     return Example(simplified(text), spans)
 
 
-def _span(entity: dict[str, Any], text: str, where: str) -> Span:
-    start, end, kind = entity.get("start"), entity.get("end"), str(entity.get("type")).strip().lower()
+def _span(given: dict[str, Any] | list[Any], text: str, where: str) -> Span:
+    """Labelling tools write [0, 3, "PER"], or "label" for "type"."""
+    entity = given if isinstance(given, dict) else dict(zip(("start", "end", "type"), given, strict=False))
+    start, end, spelt = _whole(entity.get("start")), _whole(entity.get("end")), entity.get("type", entity.get("label"))
+    kind = name_type(str(spelt)) or str(spelt).strip().lower()
     if type(start) is not int or type(end) is not int or not 0 <= start < end <= len(text):
         raise WeblodeError(
             f'{where}: "start" {start!r} and "end" {end!r} are not a span of its {len(text)} characters. '
@@ -114,5 +121,11 @@ def _span(entity: dict[str, Any], text: str, where: str) -> Span:
     if entity.get("text", text[start:end]) != text[start:end]:
         raise WeblodeError(f"{where}: characters {start} to {end} are {text[start:end]!r}, not {entity['text']!r}.")
     if kind not in (*NAME_TYPES, "time"):
-        raise WeblodeError(f"{where}: the type is {entity.get('type')!r}, not one of {', '.join(NAME_TYPES)}.")
+        raise WeblodeError(f"{where}: the type is {spelt!r}, not one of {', '.join(NAME_TYPES)}.")
     return start, end, kind
+
+
+def _whole(offset: Any) -> Any:
+    """3 for "3" or 3.0."""
+    number = re.fullmatch(r"([0-9]{1,9})(\.0)?", str(offset))
+    return int(number[1]) if number else offset

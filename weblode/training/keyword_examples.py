@@ -1,10 +1,10 @@
 """Documents with known keywords, from JSON Lines or from the meta keywords of archived pages."""
 
 import hashlib
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from typing import Any, get_args
 
@@ -12,14 +12,22 @@ from weblode.archive.records import read_responses
 from weblode.assets import Assets
 from weblode.document import Document, Genre
 from weblode.errors import WeblodeError
-from weblode.files.json_lines import read_json_lines
+from weblode.files.delimited import Column
 from weblode.language.keywords.terms import meta_terms
 from weblode.language.keywords.tokens import TEXT_READ
 from weblode.page.page import Page, PageRejected
 from weblode.training.keyword_fitting import Example
+from weblode.training.rows import KEYWORDS, TEXT_NAMES, listed_words, read_rows
 from weblode.urls import site_of
 
-SEPARATOR = re.compile("[,，;；、|]")
+COLUMNS_READ = (
+    KEYWORDS,
+    Column("title", ("headline", "标题"), required=False),
+    Column("text", TEXT_NAMES, required=False),
+    Column("genre", required=False),
+    Column("id", required=False),
+)
+MOST_PAGES = 20_000  # read from a WARC and held in memory; training uses fewer still
 
 
 def fingerprint(name: str) -> str:
@@ -27,24 +35,20 @@ def fingerprint(name: str) -> str:
 
 
 def labelled_rows(path: Path, genre: Genre = "page") -> Iterator[Example]:
-    for number, row in read_json_lines(path):
-        yield _example(row, genre, f"{path}, line {number}")
+    for row, where in read_rows(path, COLUMNS_READ):
+        yield _example(row, genre, where)
 
 
 def _example(row: dict[str, Any], genre: Genre, where: str) -> Example:
-    title, text, keywords = row.get("title") or "", row.get("text") or "", row.get("keywords")
-    if isinstance(keywords, str):
-        keywords = SEPARATOR.split(keywords)
-    if not isinstance(keywords, list) or not all(isinstance(keyword, str) for keyword in keywords):
-        raise WeblodeError(f'{where} needs "keywords", a list of strings.')
+    title, text, keywords = row.get("title") or "", row.get("text") or "", listed_words(row.get("keywords"), where)
     if not isinstance(title, str) or not isinstance(text, str) or not {"title", "text"} & row.keys():
         raise WeblodeError(f'{where} needs a "title" or a "text", as strings.')
     named = str(row.get("genre") or genre).strip().lower()
     genres = [known for known in get_args(Genre) if known == named]
     if not genres:
         raise WeblodeError(f'{where} has the genre {named[:40]!r}. Write "page" or "abstract".')
-    row_id = str(row.get("id", title + text)).encode(errors="replace").decode()
-    return Example(row_id, Document(title, text[:TEXT_READ], genres[0]), tuple(filter(None, map(str.strip, keywords))))
+    row_id = str(title + text if row.get("id") is None else row["id"]).encode(errors="replace").decode()
+    return Example(row_id, Document(title, text[:TEXT_READ], genres[0]), tuple(keywords))
 
 
 def labelled_pages(documents: Iterable[tuple[str, Document]], assets: Assets) -> list[Example]:
@@ -62,9 +66,7 @@ def labelled_pages(documents: Iterable[tuple[str, Document]], assets: Assets) ->
 
 
 def archived_documents(path: Path) -> Iterator[tuple[str, Document]]:
-    for response in read_responses(path):
-        if response.status != 200:
-            continue
+    for response in islice((found for found in read_responses(path) if found.status == 200), MOST_PAGES):
         try:
             page = Page(response.body, response.url, response.captured_at)
         except PageRejected:

@@ -12,15 +12,25 @@ from sklearn.metrics import f1_score
 
 from weblode.assets import Assets
 from weblode.errors import WeblodeError
+from weblode.files.delimited import Column
 from weblode.files.json_lines import read_json_lines
 from weblode.language.entities.known import ORDINARY, known_names
 from weblode.language.opinion import COLUMNS, CUES, MODEL, POLARITIES, Model, features, opinion_model
-from weblode.language.script import simplified
+from weblode.language.script import simplified, spelling
 from weblode.language.sections import read_sections
 from weblode.language.sentences import sentence_spans
 from weblode.training.outcome import HeldOutScore, Trained
+from weblode.training.rows import TEXT_NAMES, read_rows
 from weblode.training.split import is_held_out
 
+COLUMNS_READ = (
+    Column("text", TEXT_NAMES),
+    Column("entity", ("target", "实体", "对象")),
+    Column("polarity", ("sentiment", "label", "情感", "倾向", "极性")),
+)
+# No numbers: 0 is neutral in one corpus and negative in the next.
+_SPELLINGS = {"positive": "pos 正面 正向 积极", "neutral": "neu 中性 中立", "negative": "neg 负面 负向 消极"}
+_POLARITY_OF = {word: polarity for polarity, words in _SPELLINGS.items() for word in (polarity, *words.split())}
 SOHU = "opinion/sohu2022.jsonl.gz"
 
 # Chosen by cross-validation on the training rows of SOHU, with a text's rows kept together.
@@ -53,7 +63,7 @@ class Example(NamedTuple):
 
 def train(path: Path, assets: Assets) -> Trained:
     """Scores a model of four fifths of the rows on the rest, then fits the one that is saved on all of them."""
-    examples = [_example(row, f"{path}, line {number}") for number, row in read_json_lines(path)]
+    examples = [_example(*row) for row in read_rows(path, COLUMNS_READ)]
     if len({example.polarity for example in examples}) < 2:
         raise WeblodeError(f"{path} needs rows of at least two of {', '.join(POLARITIES)}.")
     # Split by text, so that its other entities do not give a row's answer away.
@@ -123,10 +133,11 @@ def _current_f1(examples: Sequence[Example], assets: Assets) -> float:
 
 
 def _example(row: dict[str, Any], where: str) -> Example:
-    text, entity, polarity = row.get("text"), row.get("entity"), str(row.get("polarity")).strip().lower()
+    text, entity = row.get("text"), row.get("entity")
+    polarity = _POLARITY_OF.get(spelling(str(row.get("polarity"))))
     if not isinstance(text, str) or not isinstance(entity, str) or not entity.strip():
         raise WeblodeError(f'{where} needs "text" and "entity", both strings.')
-    if polarity not in POLARITIES:
+    if not polarity:
         raise WeblodeError(f'{where}: "polarity" is {row.get("polarity")!r}, not one of {", ".join(POLARITIES)}.')
     example = Example(simplified(text), simplified(entity).strip(), polarity)
     if example.entity.lower() not in example.text.lower():

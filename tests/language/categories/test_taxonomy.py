@@ -1,15 +1,17 @@
 import pytest
 
+from tests.files.workbook import xlsx
 from tests.language.categories.lists import with_taxonomy
 from weblode.errors import WeblodeError
 from weblode.language.categories.categorize import taxonomy_of
 from weblode.language.categories.taxonomy import Taxonomy, edited, key_of, shipped_taxonomy
+from weblode.language.list_files import ListFile
 
 CLEAN = "体育/足球: 中超 AC米兰\n财经: 股市\n"
 
 
 def read(content):
-    return edited(Taxonomy.of([]), content.encode() if isinstance(content, str) else content)
+    return edited(Taxonomy.of([]), ListFile("taxonomy.txt", content.encode() if isinstance(content, str) else content))
 
 
 def test_keywords_and_names_have_places():
@@ -34,6 +36,11 @@ def test_keywords_and_names_have_places():
         '我的 分类表\n\n分类,关键词\n体育/足球,"中超,AC米兰"\n,,\n财经,股市,,',
         "体育/足球\t中超\tAC米兰\n财经\t股市\t",
         "体育/足球;中超\n体育/足球;AC米兰\n财经;股市",
+        "体育/足球: 中超 AC米兰  # 联赛\n财经: 股市",
+        "关键词,备注,分类\n中超,联赛,体育/足球\nAC米兰,,体育/足球\n股市,待定,财经",
+        '一级分类,二级分类,关键词\n体育,足球,中超\n,,"AC米兰"\n财经,,股市',
+        "Category\tSub-category\tKeyword 1\n体育\n\t足球\t中超\tAC米兰\n财经\t\t股市",
+        xlsx({1: ["大类", "小类", "关键词"], 2: ["体育", "足球", "中超、AC米兰"], 3: ["财经", "", "股市"]}),
     ],
 )
 def test_a_file_reads_the_same_however_it_is_saved(saved):
@@ -42,6 +49,7 @@ def test_a_file_reads_the_same_however_it_is_saved(saved):
 
 def test_commas_keep_latin_phrases_whole():
     assert read("tech: Machine Learning, 算法 AI").places.keys() == {"tech", key_of("machine learning"), "算法", "ai"}
+    assert read("tech,Machine Learning").places.keys() == {"tech", key_of("machine learning")}
 
 
 @pytest.mark.parametrize(
@@ -50,8 +58,8 @@ def test_commas_keep_latin_phrases_whole():
         ("财经 股市", "no colon"),
         ("财经 股市,基金", "no colon"),
         ("finance stocks", "no colon"),
-        ("关键词,分类", "category first"),
-        ("分类,关键词,备注", "only keywords"),
+        ("  足球: 中超", "indents make no levels"),
+        ("名" * 101, "over 100 characters"),
         (": 股市", "names no category"),
         ("-财经", "to remove"),
         ("- 体育: 球赛", "to remove"),
@@ -60,7 +68,7 @@ def test_commas_keep_latin_phrases_whole():
 )
 def test_an_unclear_line_is_named(line, cause):
     with pytest.raises(WeblodeError, match=f"taxonomy.txt, line 2 .*{cause}"):
-        edited(read("体育"), f"体育: 球赛\n{line}".encode())
+        edited(read("体育"), ListFile("taxonomy.txt", f"体育: 球赛\n{line}".encode()))
 
 
 def test_a_users_file_adds_moves_and_removes():

@@ -11,6 +11,7 @@ from weblode.language.categories.breadcrumbs import filed_under
 from weblode.language.categories.classifier import MODEL, Classifier
 from weblode.language.categories.features import KeywordList, list_features
 from weblode.language.categories.taxonomy import TAXONOMY, Taxonomy, edited, key_of, lineage, shipped_taxonomy
+from weblode.language.list_files import user_list
 
 Categories = list[tuple[str, float]]
 
@@ -52,7 +53,7 @@ def taxonomy_of(assets: Assets) -> Taxonomy:
         base = shipped_taxonomy()
     else:
         base = Taxonomy(frozenset(name for name in _classifier(assets).choices if not name.endswith("/")), {})
-    edits = assets.user(TAXONOMY)
+    edits = user_list(assets, TAXONOMY)
     return base if edits is None else edited(base, edits)
 
 

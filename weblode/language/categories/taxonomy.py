@@ -1,27 +1,17 @@
 """The tree of categories and their keywords, from the shipped list and the user's `lists/taxonomy.txt`."""
 
-import re
 import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache, cached_property
 
-from weblode.assets import Assets
 from weblode.errors import WeblodeError
-from weblode.files.text import decode
+from weblode.language.categories.taxonomy_file import read_taxonomy
+from weblode.language.list_files import ListFile, shipped_list
 from weblode.language.script import simplified
 
 TAXONOMY = "lists/taxonomy.txt"
 OTHER = "其他"
-HEADER_WITHIN = 10  # lines
-DEEPEST = 20  # levels; every ancestor of a category is stored and reported, so cost grows with the square
-
-_CATEGORY_HEADING = re.compile("category|分类|类别|类目")
-_KEYWORD_HEADING = re.compile(r"(keywords?|关键[词字])\d*")
-_LEVEL = re.compile(r"[/>›»\\]")
-_CATEGORY_END = re.compile(r"[:=,;\t]")
-_LIST_MARK = re.compile(r"[,;、|\t]")
-_SPACE_BESIDE_CHINESE = re.compile(r"(?<=[^\x00-\x7f])\s+|\s+(?=[^\x00-\x7f])")
 
 
 def key_of(keyword: str) -> str:
@@ -82,59 +72,17 @@ def _by_name(categories: Iterable[str]) -> dict[str, tuple[str, ...]]:
 
 @cache
 def shipped_taxonomy() -> Taxonomy:
-    return edited(Taxonomy.of([]), Assets().read(TAXONOMY))
+    return edited(Taxonomy.of([]), shipped_list(TAXONOMY))
 
 
-def edited(base: Taxonomy, data: bytes) -> Taxonomy:
+def edited(base: Taxonomy, file: ListFile) -> Taxonomy:
     """`base` with a file's lines applied: first its removals, then its categories."""
     entries, removed = [], []
-    for where, line in _lines(data):
-        head, *rest = _CATEGORY_END.split(line, maxsplit=1)
-        category = _category(head.removeprefix("-"), where, alone=not rest)
-        keywords = _keywords(rest[0]) if rest else []
-        if head.startswith("-"):
-            if keywords or (category != "*" and category not in base.categories):
-                raise WeblodeError(f"{where} starts with `-`, so it must name only a category to remove, as `-体育`.")
-            removed.append(category)
-        else:
+    for where, category, keywords, removes in read_taxonomy(file):
+        if not removes:
             entries.append((category, keywords))
-    return base.without(base.categories if "*" in removed else removed).under(Taxonomy.of(entries))
-
-
-def _lines(data: bytes) -> list[tuple[str, str]]:
-    """The lines that say something, each with where it is. A spreadsheet's header and all above it do not."""
-    lines: list[tuple[str, str]] = []
-    text = re.sub('["\0]', "", unicodedata.normalize("NFKC", decode(data)))
-    for number, line in enumerate(map(str.strip, text.splitlines()), start=1):
-        if not line.strip(",; \t") or line.startswith(("#", "```")):
-            continue
-        where = f"{TAXONOMY}, line {number}"
-        cells = [key_of(cell) for cell in _LIST_MARK.split(line) if cell.strip()]
-        if number > HEADER_WITHIN or not (
-            any(map(_CATEGORY_HEADING.fullmatch, cells)) and any(map(_KEYWORD_HEADING.fullmatch, cells))
-        ):
-            lines.append((where, line))
-        elif all(map(_KEYWORD_HEADING.fullmatch, cells[1:])):
-            lines.clear()
+        elif keywords or (category != "*" and category not in base.categories):
+            raise WeblodeError(f"{where} starts with `-`, so it must name only a category to remove, as `-体育`.")
         else:
-            raise WeblodeError(f"{where} is a header of other columns. Put the category first, then only keywords.")
-    return lines
-
-
-def _category(text: str, where: str, alone: bool) -> str:
-    names = [simplified(name.strip()) for name in _LEVEL.split(text) if name.strip()]
-    if not names:
-        raise WeblodeError(f"{where} names no category. Write it as in `体育/足球: 中超 英超`.")
-    if len(names) > DEEPEST:
-        raise WeblodeError(f"{where} has more than {DEEPEST} levels.")
-    if _SPACE_BESIDE_CHINESE.search(names[-1]) or (alone and " " in names[-1]):
-        raise WeblodeError(f"{where} has no colon after its category. Write it as in `体育/足球: 中超 英超`.")
-    return "/".join(names)
-
-
-def _keywords(text: str) -> list[str]:
-    """Spaces separate keywords, except between Latin words on a line that uses commas or the like."""
-    text = text.strip(":,; \t")
-    if not _LIST_MARK.search(text):
-        return text.split()
-    return [keyword for keyword in _LIST_MARK.split(_SPACE_BESIDE_CHINESE.sub(",", text)) if keyword.strip()]
+            removed.append(category)
+    return base.without(base.categories if "*" in removed else removed).under(Taxonomy.of(entries))

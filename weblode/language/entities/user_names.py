@@ -1,12 +1,14 @@
 """The user's own names and aliases, which override the model."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 
 from weblode.assets import Assets
 from weblode.errors import WeblodeError
+from weblode.language.list_files import ListFile, user_list
 from weblode.language.phrases import Phrases
 from weblode.language.script import simplified
 
@@ -16,7 +18,7 @@ NOT_A_NAME = "none"
 _TYPES = {
     "person": "person people per 人 人名 人物",
     "organization": "organization organisation org company 机构 机构名 组织 组织机构 公司 企业",
-    "place": "place location loc 地名 地点 地区",
+    "place": "place location loc gpe 地名 地点 地区",
     NOT_A_NAME: "none ignore 无 忽略",
 }
 _TYPE_OF = {spelling: kind for kind, spellings in _TYPES.items() for spelling in spellings.split()}
@@ -50,19 +52,23 @@ class UserNames:
 @cache
 def user_names(assets: Assets) -> UserNames:
     by_spelling: dict[str, Listed] = {}
-    content = assets.user(NAMES)
-    for line, listed, aliases in _rows(content) if content else ():
+    file = user_list(assets, NAMES)
+    for where, listed, aliases in _rows(file) if file else ():
         for spelling in (listed.name, *aliases):
             other = by_spelling.setdefault(spelling.translate(_FOLDED), listed)
             if other != listed:
                 raise WeblodeError(
-                    f"{NAMES}, line {line}: {spelling!r} already stands for the {other.type} {other.name!r}. "
-                    "Keep one of the two."
+                    f"{where}: {spelling!r} already stands for the {other.type} {other.name!r}. Keep one of the two."
                 )
     return UserNames(by_spelling)
 
 
-def _rows(content: bytes) -> Iterator[tuple[int, Listed, list[str]]]:
+def name_type(spelt: str) -> str | None:
+    """person for PER or 人名, and so on."""
+    return _TYPE_OF.get(simplified(spelt.strip()).translate(_FOLDED))
+
+
+def _rows(file: ListFile) -> Iterator[tuple[str, Listed, list[str]]]:
     # Imported here, since loading Arrow would double the start-up of those who have no list.
     from weblode.files.delimited import Column, read_table
 
@@ -72,11 +78,13 @@ def _rows(content: bytes) -> Iterator[tuple[int, Listed, list[str]]]:
         Column("aliases", ("alias", "别名", "别称", "简称"), required=False),
     ]
     try:
-        rows = [row for batch in read_table(content, columns) for row in batch.to_pylist()]
+        rows = [row for batch in read_table(file.content, columns) for row in batch.to_pylist()]
     except WeblodeError as error:
-        raise WeblodeError(f"{NAMES}: {error}") from None
+        raise WeblodeError(f"{file.name}: {error}") from None
     for row in rows:
-        where, kind = f"{NAMES}, line {row['line']}", _TYPE_OF.get(simplified(row["type"] or "").translate(_FOLDED))
+        where, kind = f"{file.name}, line {row['line']}", name_type(row["type"] or "")
+        if (row["name"] or "").startswith(("#", "```")):
+            continue
         if row["fault"] == "too_long":
             raise WeblodeError(f"{where} is too long, or has a quote that is never closed.")
         if row["fault"]:
@@ -86,7 +94,7 @@ def _rows(content: bytes) -> Iterator[tuple[int, Listed, list[str]]]:
         if not kind:
             raise WeblodeError(f"{where}: the type is {row['type'] or ''!r}, not one of {', '.join(_TYPES)}.")
         name, *aliases = (
-            " ".join(simplified(spelling).split())
+            " ".join(simplified(unicodedata.normalize("NFC", spelling)).split())
             for spelling in (row["name"], *_BETWEEN_ALIASES.split(row["aliases"] or ""))
         )
-        yield row["line"], Listed(name, kind), list(filter(None, aliases))
+        yield where, Listed(name, kind), list(filter(None, aliases))
