@@ -6,7 +6,6 @@ from functools import cached_property
 from pathlib import Path
 from uuid import uuid4
 
-import pyarrow.dataset as ds
 from pyspark import Broadcast
 from pyspark.sql import Column, DataFrame, SparkSession
 from pyspark.sql import functions as F
@@ -17,6 +16,7 @@ from weblode.forgotten import Forgotten
 from weblode.home import Home
 from weblode.runs.plan import Options, Plan
 from weblode.settings import Settings
+from weblode.storage.files import StoredPath, copy_whole, dataset
 
 
 @dataclass(frozen=True)
@@ -47,13 +47,21 @@ class Job:
 
     def rows(self, name: str) -> int:
         """How many rows an input has on all its days, from the files' footers."""
-        return sum(ds.dataset(partition.path).count_rows() for partition in self.plan.inputs[name].values())
+        return sum(dataset(partition.path).count_rows() for partition in self.plan.inputs[name].values())
 
     def materialize(self, frame: DataFrame) -> DataFrame:
         """Compute a frame once, for work that is costly or has side effects. A cache could be lost and recomputed."""
         path = str(self.plan.scratch / uuid4().hex)
         frame.write.parquet(path)
         return self.spark.read.schema(frame.schema).parquet(path)
+
+    def for_executors(self, file: StoredPath) -> StoredPath:
+        """The file itself, or a copy in the lake where the executors do not see the driver's disk."""
+        if isinstance(self.plan.folder, Path) or not isinstance(file, Path):
+            return file
+        copy = self.plan.scratch / uuid4().hex / file.name
+        copy_whole(file, copy)
+        return copy
 
     def is_forgotten(self, user: str = "user_id") -> Column:
         """Whether a row is of someone whom `weblode forget` removed. Stages that bring people in must drop those."""
@@ -64,5 +72,5 @@ class Job:
     def assets(self) -> Broadcast[Assets]:
         return self.spark.sparkContext.broadcast(Assets.from_home(self.home.path))
 
-    def _read(self, name: str, paths: list[Path]) -> DataFrame:
+    def _read(self, name: str, paths: list[StoredPath]) -> DataFrame:
         return self.spark.read.schema(TABLES[name].spark_schema).parquet(*map(str, paths))

@@ -1,7 +1,6 @@
 """Rows between the driver's Python and Spark, through files: collecting them would hold them all in the JVM."""
 
 from collections.abc import Iterable, Iterator
-from shutil import rmtree
 from uuid import uuid4
 
 import pyarrow as pa
@@ -10,13 +9,13 @@ from pyspark.sql import DataFrame
 
 from spark_jobs.arrow import arrow_schema
 from spark_jobs.job import Job
-from weblode.lake import parquet_files
+from weblode.storage.files import parquet_files, remove_tree
 
 
 def frame_of(job: Job, batches: Iterable[pa.RecordBatch], columns: str) -> DataFrame:
     job.plan.scratch.mkdir(exist_ok=True)
     path = job.plan.scratch / f"{uuid4().hex}.parquet"
-    with pq.ParquetWriter(path, arrow_schema(columns)) as writer:
+    with path.open("wb") as stream, pq.ParquetWriter(stream, arrow_schema(columns)) as writer:
         for batch in batches:
             writer.write_batch(batch)
     return job.spark.read.schema(columns).parquet(str(path))
@@ -27,5 +26,6 @@ def batches_of(job: Job, frame: DataFrame, rows: int) -> Iterator[pa.RecordBatch
     folder = job.plan.scratch / uuid4().hex
     frame.write.parquet(str(folder))
     for path in parquet_files(folder):
-        yield from pq.ParquetFile(path).iter_batches(rows)
-    rmtree(folder)
+        with path.open("rb") as stream:
+            yield from pq.ParquetFile(stream).iter_batches(rows)
+    remove_tree(folder)

@@ -2,20 +2,20 @@
 
 import os
 from collections.abc import Iterable
-from pathlib import Path
 
 from pyspark.sql import SparkSession
 
 from weblode.launch.spark import spark_environment, spark_properties, stage_properties
 from weblode.settings import Settings
+from weblode.storage.files import StoredPath
 
 
-def start_session(name: str, settings: Settings, inputs: Iterable[Path] = ()) -> SparkSession:
+def start_session(name: str, settings: Settings, inputs: Iterable[StoredPath] = ()) -> SparkSession:
     os.environ.update(spark_environment(settings))
     builder = SparkSession.builder.appName(name).master(settings.spark.master)
     return builder.config(map=dict(spark_properties(settings, inputs))).getOrCreate()
 
 
-def tune(spark: SparkSession, settings: Settings, inputs: Iterable[Path]) -> None:
+def tune(spark: SparkSession, settings: Settings, inputs: Iterable[StoredPath]) -> None:
     for name, value in stage_properties(settings, inputs).items():
         spark.conf.set(name, value)

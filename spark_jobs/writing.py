@@ -1,12 +1,9 @@
 """Runs a stage's job, and writes its result into the run's own folder."""
 
 import re
-import shutil
 from collections import Counter
 from importlib import import_module
-from pathlib import Path
 
-import pyarrow.dataset as ds
 from pyspark.errors import PythonException
 from pyspark.sql import SparkSession
 from pyspark.sql import functions as F
@@ -16,6 +13,7 @@ from spark_jobs.session import tune
 from weblode.errors import WeblodeError
 from weblode.runs.counts import REJECTS, Counts
 from weblode.runs.plan import Plan
+from weblode.storage.files import StoredPath, dataset, remove_tree, write_whole
 
 _NAMED_CAUSE = re.compile(r"^weblode\.errors\.WeblodeError: (.+)$", re.MULTILINE)
 
@@ -35,19 +33,19 @@ def write_stage(spark: SparkSession, plan: Plan) -> Counts:
             raise WeblodeError(named[1]) from None
         raise
     finally:
-        shutil.rmtree(plan.scratch, ignore_errors=True)
+        remove_tree(plan.scratch)
     # Counted from the files: asking Spark would compute each frame again.
     counts = Counts(
         rows_in=result.rows_in,
-        rows_out={table.name: ds.dataset(plan.folder / table.name).count_rows() for table in plan.stage.writes},
+        rows_out={table.name: dataset(plan.folder / table.name).count_rows() for table in plan.stage.writes},
         rejects=_count_reasons(plan.folder / REJECTS) if result.rejects is not None else {},
     )
-    plan.counts_file.write_text(counts.model_dump_json(), encoding="utf-8")
+    write_whole(plan.counts_file, counts.model_dump_json().encode())
     return counts
 
 
-def _count_reasons(rejects: Path) -> dict[str, int]:
+def _count_reasons(rejects: StoredPath) -> dict[str, int]:
     reasons: Counter[str] = Counter()
-    for batch in ds.dataset(rejects).to_batches(columns=["reason"]):
+    for batch in dataset(rejects).to_batches(columns=["reason"]):
         reasons.update({found["values"]: found["counts"] for found in batch["reason"].value_counts().to_pylist()})
     return dict(sorted(reasons.items(), key=lambda item: (-item[1], item[0])))

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from weblode.settings import Settings
+    from weblode.storage.files import StoredPath
 
 
 @dataclass(frozen=True)
@@ -21,12 +22,12 @@ class Home:
         return cls(Path(os.environ.get("WEBLODE_HOME") or "~/weblode").expanduser().resolve())
 
     @property
-    def archive(self) -> Path:
-        return self.path / "archive"
+    def archive(self) -> "StoredPath":
+        return self.locate(self.settings().storage.root) / "archive"
 
     @property
-    def lake(self) -> Path:
-        return self.path / "lake"
+    def lake(self) -> "StoredPath":
+        return self.locate(self.settings().storage.root) / "lake"
 
     @property
     def warehouse(self) -> Path:
@@ -44,6 +45,10 @@ class Home:
         from weblode.settings import load_settings  # commands that read no settings start sooner without it
 
         return load_settings(self.settings_file)
+
+    def locate(self, address: str) -> "StoredPath":
+        """What a setting names: a path that is absolute or relative to the home, or an `hdfs://` address."""
+        return self.settings().storage.locate(self.path, address)
 
     def reader_key(self) -> bytes:
         """The key of anonymous readers' hashes. Losing it gives every such reader a new id."""

@@ -19,6 +19,8 @@ from weblode.recommend.settings import RecommendSettings
 from weblode.report.settings import ReportSettings
 from weblode.settings_group import SettingsGroup
 from weblode.shape.settings import ShapeSettings
+from weblode.storage.settings import StorageSettings
+from weblode.warehouse.settings import PostgresUrl, WarehouseSettings
 from weblode.watch.settings import WatchSettings
 
 
@@ -43,16 +45,18 @@ class InterestSettings(SettingsGroup):
 
 class SparkSettings(SettingsGroup):
     master: str = "local[*]"
-    """Where Spark computes."""
+    """Where Spark computes, such as `spark://master:7077`, `yarn` or `k8s://https://api:6443`."""
+    executor_python: str | None = None
+    """On a cluster, the executors' Python. By default it has the same path as the driver's."""
     driver_memory: str = Field("3g", pattern=r"^[1-9]\d*[mMgG]$")
     """The limit of the driver's Java heap."""
     conf: dict[str, str | int | float | bool] = Field(default={})
     """Further Spark properties, with quoted names. They win over Weblode's own."""
 
 
-class WarehouseSettings(SettingsGroup):
-    user_days: PositiveInt = 7
-    """How many of the latest published days of each per-user table the warehouse holds. The lake holds them all."""
+class AirflowSettings(SettingsGroup):
+    database: PostgresUrl | None = None
+    """PostgreSQL for the Airflow that `weblode up` starts. By default it uses SQLite, in the home."""
 
 
 class CheckSettings(SettingsGroup):
@@ -74,6 +78,8 @@ class Settings(SettingsGroup):
     live: LiveSettings = LiveSettings()
     checks: CheckSettings = CheckSettings()
     spark: SparkSettings = SparkSettings()
+    storage: StorageSettings = StorageSettings()
+    airflow: AirflowSettings = AirflowSettings()
     warehouse: WarehouseSettings = WarehouseSettings()
 
 

@@ -36,9 +36,9 @@ class WaitForLogs(BaseSensorOperator):
         with no_retry_for_named_causes():
             home, day = Home.from_environment(), day_of(context)
             settings = home.settings()
-            files = files_for_day(home.path, settings.logs, day, settings.zone)
+            files = files_for_day(home, settings.logs, day, settings.zone)
         state = "not complete yet" if files is None else f"complete, in {len(files)} files"
-        self.log.info("This run makes %s. Its logs at %s are %s.", day, home.path / settings.logs.path, state)
+        self.log.info("This run makes %s. Its logs at %s are %s.", day, home.locate(settings.logs.path), state)
         return files is not None
 
 

@@ -4,7 +4,6 @@ import json
 import os
 from datetime import timedelta
 from importlib.resources import files
-from pathlib import Path
 from typing import Any
 
 from airflow.providers.apache.spark.hooks.spark_submit import SparkSubmitHook
@@ -19,6 +18,7 @@ from weblode.home import Home
 from weblode.launch.spark import spark_environment, spark_properties
 from weblode.runs.counts import Counts
 from weblode.runs.plan import Options, Plan
+from weblode.storage.files import StoredPath
 from weblode_airflow.errors import no_retry_for_named_causes
 from weblode_airflow.schedule import day_of
 from weblode_airflow.sensors import lease_of
@@ -94,11 +94,11 @@ class CheckStage(BaseOperator):
         from weblode.warehouse.ledger import Ledger
 
         with no_retry_for_named_causes(), lease_of(context).kept():
-            if not self.plan_file or not Path(self.plan_file).exists():
+            if not self.plan_file or not Home.from_environment().locate(self.plan_file).exists():
                 raise WeblodeError("This stage's `run` task left nothing to check. Clear it, with what is downstream.")
             ledger = Ledger(Home.from_environment())
             # Today's settings, so that an operator can give the check more memory and clear it alone.
-            plan = Plan.load(Path(self.plan_file)).model_copy(update={"settings": ledger.home.settings()})
+            plan = Plan.load(ledger.home.locate(self.plan_file)).model_copy(update={"settings": ledger.home.settings()})
             with recording_failure(ledger, plan):
                 counts = check_and_publish(ledger, plan, lambda table: self._check_on_spark(plan, table))
         self.log.info("Published %s %s: %s", plan.day, plan.stage_name, counts)
@@ -122,7 +122,7 @@ class CheckStage(BaseOperator):
         return FINDINGS.validate_json(plan.findings_file(table.name).read_bytes())
 
 
-def _prepare_submit(plan: Plan, inputs: list[Path]) -> tuple[dict[str, str], dict[str, str]]:
+def _prepare_submit(plan: Plan, inputs: list[StoredPath]) -> tuple[dict[str, str], dict[str, str]]:
     """Spark's properties and environment. The connection is made from the settings: a missing one would mean YARN."""
     connection = {"conn_type": "spark", "host": plan.settings.spark.master}
     os.environ[f"AIRFLOW_CONN_{CONNECTION.upper()}"] = json.dumps(connection)

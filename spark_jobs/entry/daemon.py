@@ -1,4 +1,4 @@
-"""The parent of a local Spark's Python workers."""
+"""The parent of Spark's Python workers."""
 
 import spark_jobs.entry.installed  # noqa: F401
 

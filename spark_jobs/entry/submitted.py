@@ -4,7 +4,6 @@ import spark_jobs.entry.installed  # noqa: F401
 
 # isort: split
 import sys
-from pathlib import Path
 
 from pyspark.sql import SparkSession
 
@@ -13,13 +12,14 @@ from spark_jobs.writing import write_stage
 from weblode.catalog.tables import TABLES
 from weblode.checks.findings import FINDINGS
 from weblode.errors import WeblodeError
+from weblode.home import Home
 from weblode.progress import log_to_stderr
 from weblode.runs.plan import Plan
 
 
 def main(action: str, plan_file: str, table: str = "") -> None:
     log_to_stderr()
-    plan = Plan.load(Path(plan_file))
+    plan = Plan.load(Home.from_environment().locate(plan_file))
     with SparkSession.builder.getOrCreate() as spark:
         try:
             if action == "write":

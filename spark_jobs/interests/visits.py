@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import datetime
 
 import pyarrow as pa
@@ -27,7 +28,8 @@ def run(job: Job) -> Result:
     settings, options = job.settings.logs, job.options
     asked = (options.first_day, options.last_day)
     reader = DayReader(settings, job.settings.zone, job.home.reader_key(), job.day, asked, options.logs_named)
-    pieces = cut(options.logs, settings)
+    copies = {path: job.for_executors(path) for path in options.logs}
+    pieces = [replace(piece, copy=copies[piece.path]) for piece in cut(options.logs, settings)]
 
     lines = mark_duplicates(parse(job.spark, pieces, reader).where(~job.is_forgotten()))
     if any(piece.format.is_server for piece in pieces):

@@ -6,7 +6,6 @@ from functools import partial
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.dataset as ds
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
@@ -15,6 +14,7 @@ from spark_jobs.scratch import batches_of, frame_of
 from weblode.shape.bow_tie import PARTS, parts_in_memory
 from weblode.shape.graph import Numbers
 from weblode.shape.passes import Lowered, Step, parts_by_passes
+from weblode.storage.files import dataset
 
 BLOCK_LINKS = 4_000_000  # about 400 MB in a task
 
@@ -43,7 +43,7 @@ def run(job: Job) -> Result:
 
 def find_parts(job: Job, level: str) -> Numbers:
     def columns(table: str, *names: str) -> list[np.ndarray]:
-        rows = ds.dataset(job.plan.inputs[table][job.day].path).to_table(list(names), pc.field("level") == level)
+        rows = dataset(job.plan.inputs[table][job.day].path).to_table(list(names), pc.field("level") == level)
         return [column.to_numpy() for column in rows.columns]
 
     ids, in_degree, out_degree = columns("web_nodes", "id", "in_degree", "out_degree")

@@ -6,7 +6,6 @@ import threading
 import pytest
 
 from tests.crawl.sites import HTML, page, redirect
-from weblode.crawl.hosts import Host
 
 
 def archived_bytes(archive):
@@ -135,9 +134,9 @@ def test_a_killed_crawl_keeps_its_pages_and_its_hosts_delay(serve, crawl, archiv
     process = subprocess.Popen(command, cwd=request.config.rootpath)
     assert process.wait(120) == -9
     assert archive.captures() == []
-    assert Host(archive, "127.0.0.1", 0).next_allowed >= site.hits[-2].time + 0.4
 
-    assert crawl(*urls) == ["captured"] * 4
+    assert crawl(*urls, delay=0.4) == ["captured"] * 4
 
     assert site.paths == ["/robots.txt", "/a", "/b", "/c", "/c", "/d"]
+    assert site.hits[4].time - site.hits[3].time >= 0.4
     assert list((archive.folder / "open").iterdir()) == []

@@ -7,7 +7,8 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from weblode.errors import WeblodeError
-from weblode.logs.arrival import files_for_day, has_any_log
+from weblode.home import Home
+from weblode.logs.arrival import files_for_day
 from weblode.logs.settings import LogSettings
 
 ZONE = ZoneInfo("Asia/Shanghai")
@@ -31,7 +32,7 @@ def write(tmp_path):
 @pytest.fixture
 def found(tmp_path):
     def names(day, **settings):
-        files = files_for_day(tmp_path, LogSettings(**settings), date(2025, 3, day), ZONE)
+        files = files_for_day(Home(tmp_path), LogSettings(**settings), date(2025, 3, day), ZONE)
         return files and [path.name for path in files]
 
     return names
@@ -51,10 +52,8 @@ def test_a_marker_completes_a_day(tmp_path, write, found):
     assert found(9) is None
     write("2025-03-09.done")
     assert found(9) == []
-    assert not has_any_log(tmp_path, LogSettings())
     write("a.log", lines("09 08:00"))
     assert found(9) == ["a.log"]
-    assert has_any_log(tmp_path, LogSettings())
 
 
 @pytest.mark.parametrize("strays", [["2099-01-01", "2099-01-02"], ["2025-09-01"]])

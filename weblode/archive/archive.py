@@ -6,11 +6,9 @@ from datetime import UTC, datetime
 from io import BytesIO
 from itertools import groupby
 from operator import itemgetter
-from pathlib import Path
 from typing import BinaryIO
 
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
 from fastwarc.warc import ArchiveIterator
 from isal import isal_zlib
 
@@ -18,16 +16,17 @@ from weblode.archive.index import SCHEMA, Capture
 from weblode.archive.messages import BadRecord
 from weblode.archive.records import Response, parse_record
 from weblode.errors import WeblodeError
+from weblode.storage.files import StoredPath, dataset, parquet_files
 
 
 @dataclass(frozen=True)
 class Archive:
-    folder: Path
+    folder: StoredPath
 
-    def index_files(self, since: datetime | None = None) -> list[Path]:
+    def index_files(self, since: datetime | None = None) -> list[StoredPath]:
         """A file is named for the time it was closed, so those older than `since` hold no later capture."""
         first = file_stamp(since) if since else ""
-        return sorted(path for path in (self.folder / "index").glob("*.parquet") if path.name >= first)
+        return [path for path in parquet_files(self.folder / "index") if path.name >= first]
 
     def captures(self, where: pc.Expression | None = None, since: datetime | None = None) -> list[Capture]:
         """Oldest first."""
@@ -37,7 +36,7 @@ class Archive:
         if since:
             recent = pc.field("captured_at") >= since
             where = recent if where is None else recent & where
-        table = pq.read_table(files, schema=SCHEMA, filters=where, partitioning=None)
+        table = dataset(files, SCHEMA).to_table(filter=where)
         order = [(name, "ascending") for name in ("captured_at", "file", "offset", "url")]
         return [Capture(**row) for row in table.sort_by(order).to_pylist()]
 
@@ -52,8 +51,9 @@ class Archive:
         for file, group in groupby(places, key=itemgetter(0)):
             try:
                 stream = (self.folder / file).open("rb")
-            except OSError as error:
-                raise WeblodeError(f"The archive's index names {self.folder / file}: {error.strerror}.") from None
+            except (FileNotFoundError, PermissionError) as error:
+                cause = error.strerror or error
+                raise WeblodeError(f"The archive's index names {self.folder / file}: {cause}.") from None
             with stream:
                 yield from (_read_at(stream, offset) for _, offset in group)
 

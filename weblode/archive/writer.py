@@ -2,6 +2,7 @@
 
 A file grows under open/, beside a journal of its index rows that its writer keeps locked. Sealing moves the file into
 place and then turns the journal into its index. What a killed writer left is sealed in the same way by `recover`.
+An archive on HDFS has its open/ on the disk of each machine that writes.
 """
 
 import fcntl
@@ -11,6 +12,7 @@ from contextlib import suppress
 from datetime import UTC, date, datetime
 from hashlib import sha1
 from pathlib import Path
+from tempfile import gettempdir
 from typing import BinaryIO, Self
 from uuid import uuid4
 
@@ -23,6 +25,8 @@ from weblode.archive.archive import Archive, file_stamp
 from weblode.archive.index import SCHEMA, Capture, Purpose
 from weblode.archive.messages import REDIRECTS, format_message, media_type, redirect_target
 from weblode.archive.records import Response
+from weblode.errors import WeblodeError
+from weblode.storage.files import move_whole
 from weblode.urls import host_of
 
 FILE_BYTES = 1_000_000_000  # the size that the WARC standard recommends
@@ -84,9 +88,10 @@ class ArchiveWriter:
 
     def read(self, capture: Capture) -> Response | None:
         """Any capture of the archive, even one in this writer's open file. None if it is damaged."""
-        is_open = self._file is not None and capture.file == f"warc/{self._file.name}.warc.gz"
-        file = capture.file.replace("warc/", "open/", 1) if is_open else capture.file
-        [response] = self._archive.read_many([(file, capture.offset)])
+        archive, file = self._archive, capture.file
+        if self._file and file == f"warc/{self._file.name}.warc.gz":
+            archive, file = Archive(_open_folder(archive)), file.removeprefix("warc/")
+        [response] = archive.read_many([(file, capture.offset)])
         return response
 
     def seal(self) -> None:
@@ -99,13 +104,13 @@ class ArchiveWriter:
     def _open_file(self) -> "_OpenFile":
         if self._file and (self._file.warc.tell() >= FILE_BYTES or self._file.rows >= FILE_ROWS):
             self.seal()
-        self._file = self._file or _OpenFile(self._archive.folder / "open")
+        self._file = self._file or _OpenFile(_open_folder(self._archive))
         return self._file
 
 
 def recover(archive: Archive) -> None:
     """Seal the files of writers that died. Those of live writers are locked, and stay as they are."""
-    for path in (archive.folder / "open").glob("*.journal"):
+    for path in _open_folder(archive).glob("*.journal"):
         with suppress(BlockingIOError, FileNotFoundError), path.open("r+b") as journal:
             fcntl.flock(journal, fcntl.LOCK_EX | fcntl.LOCK_NB)
             _seal(archive, path.stem)
@@ -159,17 +164,17 @@ def _record(fields: dict[str, str], time: datetime, block: bytes) -> bytes:
 
 def _seal(archive: Archive, name: str) -> None:
     """Safe to repeat after a kill at any step."""
-    journal, growing, index = (archive.folder / "open" / f"{name}.{end}" for end in ("journal", "warc.gz", "parquet"))
+    journal, growing, index = (_open_folder(archive) / f"{name}.{end}" for end in ("journal", "warc.gz", "parquet"))
     placed = archive.folder / "warc" / growing.name
     warc = growing if growing.exists() else placed
     captures, length = _read_journal(journal, warc.stat().st_size if warc.exists() else 0)
     if growing.exists() and any(capture.file.endswith(growing.name) for capture in captures):
         os.truncate(growing, length)
-        _move_into_place(growing, placed)
+        move_whole(growing, placed)
     if captures and not any((archive.folder / "index").glob(f"*_{index.name}")):
         table = pa.table({column: [getattr(row, column) for row in captures] for column in SCHEMA.names}, SCHEMA)
         pq.write_table(table.sort_by("url"), index, compression="zstd", row_group_size=20_000)
-        _move_into_place(index, archive.folder / "index" / f"{file_stamp(datetime.now(UTC))}_{index.name}")
+        move_whole(index, archive.folder / "index" / f"{file_stamp(datetime.now(UTC))}_{index.name}")
     growing.unlink(missing_ok=True)
     journal.unlink()
 
@@ -187,8 +192,12 @@ def _read_journal(path: Path, warc_size: int) -> tuple[list[Capture], int]:
     return captures, length
 
 
-def _move_into_place(source: Path, target: Path) -> None:
-    with source.open("rb") as stream:
-        os.fsync(stream.fileno())
-    target.parent.mkdir(exist_ok=True)
-    source.rename(target)
+def _open_folder(archive: Archive) -> Path:
+    if isinstance(archive.folder, Path):
+        return archive.folder / "open"
+    name = sha1(f"{os.getuid()} {archive.folder}".encode(), usedforsecurity=False).hexdigest()[:16]
+    folder = Path(gettempdir(), f"weblode-open-{name}")
+    folder.mkdir(mode=0o700, exist_ok=True)
+    if folder.lstat().st_uid != os.getuid():
+        raise WeblodeError(f"{folder} belongs to another user. Remove it, or set TMPDIR.")
+    return folder

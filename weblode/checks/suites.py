@@ -10,7 +10,6 @@ from typing import Any
 os.environ["GX_ANALYTICS_ENABLED"] = "false"
 
 import great_expectations as gx
-import pyarrow.dataset as ds
 from great_expectations.core import ExpectationValidationResult
 from great_expectations.data_context.types.base import ProgressBarsConfig
 from great_expectations.expectations.expectation_configuration import ExpectationConfiguration
@@ -21,6 +20,7 @@ from weblode.checks.findings import Finding
 from weblode.errors import WeblodeError
 from weblode.files.text import decode
 from weblode.runs.plan import Plan
+from weblode.storage.files import dataset
 
 SAMPLE_SIZE = 3
 logging.getLogger("great_expectations").setLevel(logging.ERROR)
@@ -37,7 +37,7 @@ def check_with_pandas(plan: Plan, table: Table) -> list[Finding]:
     # Only the key and the columns that the suite mentions are read: articles' texts would not fit.
     words = {*re.findall(r"\w+", decode(path.read_bytes())), *table.key}
     columns = [column.name for column in (DAY, *table.columns) if column.name in words]
-    frame = ds.dataset(plan.folder / table.name).to_table(columns=columns).to_pandas()
+    frame = dataset(plan.folder / table.name).to_table(columns=columns).to_pandas()
     return validate(frame, table, path, on_spark=False)
 
 

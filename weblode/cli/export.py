@@ -26,7 +26,7 @@ def export(table: str, day: Day, form: Format = "jsonl") -> None:
     if form == "parquet" and sys.stdout.isatty():
         raise WeblodeError(f"Parquet is not text. Send it to a file: > {table}.parquet")
     order = ", ".join(filter(None, [declared.order, *(f'"{name}"' for name in declared.key)]))
-    with ordered_rows(Ledger(home).folder(table, day), order, home.settings().zone) as rows:
+    with ordered_rows(home, Ledger(home).folder(table, day), order) as rows:
         WRITERS[form](rows, sys.stdout.buffer)
 
 
@@ -46,5 +46,5 @@ def rejects(pipeline: str, stage: str, day: Day, form: Format = "jsonl") -> None
     folder = run_folder(home, declared, day, run_id) / REJECTS
     if not folder.exists():
         raise WeblodeError(f"The latest run of {stage} for {day} kept no rejects.")
-    with ordered_rows(folder, "reason, item", home.settings().zone) as rows:
+    with ordered_rows(home, folder, "reason, item") as rows:
         WRITERS[form](rows, sys.stdout.buffer)

@@ -11,7 +11,7 @@ from weblode.archive.messages import HTML_TYPES
 from weblode.archive.records import Response
 from weblode.archive.writer import ArchiveWriter
 from weblode.crawl.client import Client
-from weblode.crawl.hosts import Host, retry_after
+from weblode.crawl.hosts import Host, Waits, retry_after
 from weblode.crawl.outcomes import NOT_ALLOWED, NotFetched, is_transient
 from weblode.crawl.robots import ROBOTS_BYTES, ROBOTS_LIFETIME
 from weblode.crawl.task import Crawl
@@ -35,6 +35,7 @@ class Fetcher:
         self._crawl, self._settings, self._sites = crawl, crawl.settings, sites
         self._client, self._writer = client, writer
         self._slots = asyncio.Semaphore(crawl.settings.connections)
+        self._waits = Waits(crawl.archive, crawl.settings.delay)
         self._hosts: dict[str, Host] = {}
         self._failed: dict[str, str] = {}
         self.pages: dict[str, Capture] = {}
@@ -90,7 +91,7 @@ class Fetcher:
         if (site := name.removeprefix("www.")) not in self._sites:
             raise OtherSite(site)
         if name not in self._hosts:
-            self._hosts[name] = Host(self._crawl.archive, name, self._settings.delay)
+            self._hosts[name] = Host(self._waits, name)
         return self._hosts[name]
 
     async def _fetch(self, host: Host, url: str, max_bytes: int, html_only: bool = False) -> Capture:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from weblode.archive.archive import Archive
 from weblode.archive.index import Capture, Purpose
 from weblode.archive.writer import recover
-from weblode.crawl.hosts import prepare_hosts
+from weblode.crawl.hosts import Waits
 from weblode.crawl.settings import CrawlSettings
 
 
@@ -33,7 +33,7 @@ def start_crawl(
 ) -> Crawl:
     """Take over from any crawl that was killed, and start the clock. Only one crawl may run at a time."""
     recover(archive)
-    prepare_hosts(archive)
+    Waits(archive, settings.delay).forget_passed()
     now = datetime.now(UTC)
     return Crawl(
         archive, settings, purpose, day, min(reuse_since or now, now), html_only, time.time() + settings.time_limit

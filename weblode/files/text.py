@@ -4,15 +4,15 @@ import codecs
 import io
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import BinaryIO
 
 from turbohtml.detect import Detection, detect
 from xopen import xopen
 
 from weblode.errors import WeblodeError
+from weblode.storage.files import StoredPath
 
-Source = Path | bytes
+Source = StoredPath | bytes
 
 BLOCK_BYTES = 4 << 20
 HEAD_BYTES = 64 << 10
@@ -40,7 +40,7 @@ def open_bytes(source: Source) -> Iterator[BinaryIO]:
     """Decompresses gzip, bzip2, xz and Zstandard."""
     try:
         with (
-            source.open("rb") if isinstance(source, Path) else io.BytesIO(source) as stored,
+            io.BytesIO(source) if isinstance(source, bytes) else source.open("rb") as stored,
             xopen(stored, "rb", threads=0) as stream,
         ):
             yield stream
@@ -54,10 +54,10 @@ def open_bytes(source: Source) -> Iterator[BinaryIO]:
 
 def name_of(source: Source) -> str:
     """For the start of a message."""
-    return str(source) if isinstance(source, Path) else "The file"
+    return "The file" if isinstance(source, bytes) else str(source)
 
 
-def is_seekable_text(path: Path, encoding: str | None = None) -> bool:
+def is_seekable_text(path: StoredPath, encoding: str | None = None) -> bool:
     """Whether reading can start after any line feed, which compression and UTF-16 rule out."""
     with open_bytes(path) as stream, path.open("rb") as stored:
         start = stream.read(64)

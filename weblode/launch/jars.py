@@ -10,6 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from weblode.errors import WeblodeError
+from weblode.launch.cache import user_cache
 from weblode.launch.java import find_java
 
 log = logging.getLogger(__name__)
@@ -23,14 +24,13 @@ _COPY = "org.apache.maven.plugins:maven-dependency-plugin:3.6.1:copy-dependencie
 
 def fetch_jars(*coordinates: str) -> Path:
     """A folder with the jars of each `group:artifact:version`, and of what they depend on."""
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "weblode" / "jars"
+    cache = user_cache("jars")
     folder = cache / hashlib.sha256(" ".join(coordinates).encode()).hexdigest()[:12]
     if folder.exists():
         return folder
     if not shutil.which("mvn"):
         raise WeblodeError(f"Maven is needed once, to fetch {coordinates[0]}. Install it (Debian: apt install maven).")
     log.info("Fetching %s with Maven.", ", ".join(coordinates))
-    cache.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=cache) as draft:
         dependencies = "".join(_DEPENDENCY.format(*each.split(":")) for each in coordinates)
         Path(draft, "pom.xml").write_text(_POM.format(dependencies))

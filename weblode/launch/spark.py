@@ -7,16 +7,19 @@ from importlib.metadata import version
 from pathlib import Path
 
 from weblode.launch.java import find_java
+from weblode.launch.shipping import FOLDER, code_archive
 from weblode.settings import Settings
+from weblode.storage.files import StoredPath, total_bytes
 
 # Under this much input, compiling and adapting a query takes longer than running it.
 SMALL_INPUT_BYTES = 5_000_000
+CLUSTER_PARTITIONS = 400  # adaptive execution joins those that turn out small
 LOG_CONFIG = Path(__file__).with_name("log4j2.properties")
 # Spark's classes, ready to map: it halves the JVM's start. `make install` writes it, and Java ignores a stale one.
 CLASS_ARCHIVE = Path(sys.prefix) / f"spark-{version('pyspark')}-classes.jsa"
 
 
-def spark_properties(settings: Settings, inputs: Iterable[Path] = ()) -> dict[str, str]:
+def spark_properties(settings: Settings, inputs: Iterable[StoredPath] = ()) -> dict[str, str]:
     """Those that are fixed when Spark starts. `inputs` are the files and folders that it is expected to read."""
     java_options = [f"-Dlog4j2.configurationFile={LOG_CONFIG.as_uri()}", "-XX:MetaspaceSize=256m"]
     properties: dict[str, object] = {
@@ -32,28 +35,24 @@ def spark_properties(settings: Settings, inputs: Iterable[Path] = ()) -> dict[st
         "spark.sql.artifact.isolation.enabled": False,
         "spark.python.sql.dataFrameDebugging.enabled": False,  # it walks the stack at every column expression
         "spark.executorEnv.OMP_NUM_THREADS": 1,  # Spark already runs a task on every core
+        "spark.python.daemon.module": "spark_jobs.entry.daemon",
     }
-    if _is_local(settings):
-        properties |= {
-            "spark.driver.host": "127.0.0.1",
-            "spark.driver.bindAddress": "127.0.0.1",
-            "spark.python.daemon.module": "spark_jobs.entry.daemon",
-        }
-        if CLASS_ARCHIVE.exists():
-            java_options += [f'"-XX:SharedArchiveFile={CLASS_ARCHIVE}"', "-Xlog:cds*=off"]
-        quick_start = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmn192m"]
-        java_options += quick_start if _is_small(inputs) else ["-XX:+UseParallelGC"]
+    if settings.spark.master.startswith("local"):  # local-cluster too
+        properties |= {"spark.driver.host": "127.0.0.1", "spark.driver.bindAddress": "127.0.0.1"}
+    if CLASS_ARCHIVE.exists():
+        java_options += [f'"-XX:SharedArchiveFile={CLASS_ARCHIVE}"', "-Xlog:cds*=off"]
+    quick_start = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmn192m"]
+    java_options += quick_start if _is_small(inputs) else ["-XX:+UseParallelGC"]
     properties["spark.driver.extraJavaOptions"] = " ".join(java_options)
-    return _as_text(properties | settings.spark.conf)
+    return _as_text(properties | settings.spark.conf | ({} if _is_local(settings) else _shipped_code(settings)))
 
 
-def stage_properties(settings: Settings, inputs: Iterable[Path]) -> dict[str, str]:
+def stage_properties(settings: Settings, inputs: Iterable[StoredPath]) -> dict[str, str]:
     """Those that can change within a session, chosen for one stage by the size of what it reads."""
-    if not _is_local(settings):
-        return {}
     small = _is_small(inputs)
+    many = 8 * (os.cpu_count() or 1) if _is_local(settings) else CLUSTER_PARTITIONS
     properties = {
-        "spark.sql.shuffle.partitions": 2 if small else 8 * (os.cpu_count() or 1),
+        "spark.sql.shuffle.partitions": 2 if small else many,
         "spark.sql.adaptive.enabled": not small,
         "spark.sql.codegen.wholeStage": not small,
         "spark.sql.codegen.factoryMode": "NO_CODEGEN" if small else "FALLBACK",
@@ -66,22 +65,33 @@ def spark_environment(settings: Settings) -> dict[str, str]:
     programs = Path(sys.executable).parent
     environment = {
         "PATH": os.pathsep.join([str(programs), os.environ.get("PATH", "")]),
-        "PYSPARK_PYTHON": os.environ.get("PYSPARK_PYTHON", sys.executable),
+        "PYSPARK_PYTHON": (not _is_local(settings) and settings.spark.executor_python) or sys.executable,
         "PYSPARK_DRIVER_PYTHON": sys.executable,
         "JAVA_HOME": str(find_java()),
     }
     if settings.spark.master.startswith("local"):  # local-cluster too
-        environment |= {"SPARK_LOCAL_IP": "127.0.0.1", "PYSPARK_PYTHON": sys.executable}
+        environment["SPARK_LOCAL_IP"] = "127.0.0.1"
+    if settings.storage.user:
+        environment["HADOOP_USER_NAME"] = settings.storage.user
     return environment
+
+
+def _shipped_code(settings: Settings) -> dict[str, str]:
+    """Added to the user's own values of these lists."""
+    archive = f"{code_archive().as_uri()}#{FOLDER}"
+    ours = {"spark.archives": (archive, ","), "spark.executorEnv.PYTHONPATH": (FOLDER, ":")}
+    return {
+        name: joint.join(filter(None, [value, str(settings.spark.conf.get(name, ""))]))
+        for name, (value, joint) in ours.items()
+    }
 
 
 def _is_local(settings: Settings) -> bool:
     return settings.spark.master.partition("[")[0] == "local"
 
 
-def _is_small(paths: Iterable[Path]) -> bool:
-    files = (file for path in paths for file in (path.iterdir() if path.is_dir() else [path]))
-    return sum(file.stat().st_size for file in files if file.is_file()) < SMALL_INPUT_BYTES
+def _is_small(paths: Iterable[StoredPath]) -> bool:
+    return total_bytes(list(paths)) < SMALL_INPUT_BYTES
 
 
 def _as_text(properties: Mapping[str, object]) -> dict[str, str]:

@@ -2,24 +2,21 @@
 
 from collections import Counter
 from datetime import date, datetime, timedelta
-from pathlib import Path
 from zoneinfo import ZoneInfo
 
 from weblode.errors import WeblodeError
 from weblode.files.text import UnreadableFile
+from weblode.home import Home
 from weblode.logs.coverage import Coverage, coverage
 from weblode.logs.names import day_in_name, is_marked_done, log_files
 from weblode.logs.settings import LogSettings
+from weblode.storage.files import StoredPath, modified_at
 
 _DAY = timedelta(days=1)
 _STILL_WRITTEN = timedelta(minutes=10)
 
 
-def has_any_log(home: Path, settings: LogSettings) -> bool:
-    return bool(log_files(home, settings.path))
-
-
-def files_for_day(home: Path, settings: LogSettings, day: date, zone: ZoneInfo) -> list[Path] | None:
+def files_for_day(home: Home, settings: LogSettings, day: date, zone: ZoneInfo) -> list[StoredPath] | None:
     """Every file that overlaps the day, or None until a later line or a marker shows that the day is complete."""
     now = datetime.now(zone)
     files = _coverages(home, settings, day, now, zone)
@@ -47,16 +44,16 @@ def files_for_day(home: Path, settings: LogSettings, day: date, zone: ZoneInfo) 
 
 
 def _coverages(
-    home: Path, settings: LogSettings, day: date, now: datetime, zone: ZoneInfo
-) -> dict[Path, Coverage] | None:
+    home: Home, settings: LogSettings, day: date, now: datetime, zone: ZoneInfo
+) -> dict[StoredPath, Coverage] | None:
     """None while a file is being rotated, compressed or copied in."""
     files = {}
     for path in log_files(home, settings.path):
         try:
-            changed = datetime.fromtimestamp(path.stat().st_mtime, zone)
+            changed = datetime.fromtimestamp(modified_at(path), zone)
             # A file last written well before the day holds none of it, which spares opening a year of old logs.
             if changed.date() >= day - _DAY or day_in_name(path, settings.path) == day:
-                files[path] = coverage(path, settings, zone, home / "cache" / "logs")
+                files[path] = coverage(path, settings, zone, home.path / "cache" / "logs")
         except FileNotFoundError:
             return None
         except UnreadableFile:
@@ -66,7 +63,7 @@ def _coverages(
     return files
 
 
-def _days(path: Path, found: Coverage, settings: LogSettings) -> Counter[date]:
+def _days(path: StoredPath, found: Coverage, settings: LogSettings) -> Counter[date]:
     days = Counter(found.days)
     if found.undated:
         if named := day_in_name(path, settings.path):

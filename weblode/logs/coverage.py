@@ -1,10 +1,10 @@
 """Which days a log holds, learnt from its two ends where it is in order, and remembered until it changes."""
 
 import hashlib
+import os
 from collections import Counter, deque
 from datetime import date
 from pathlib import Path
-from tempfile import NamedTemporaryFile
 from zoneinfo import ZoneInfo
 
 import numpy as np
@@ -17,6 +17,7 @@ from weblode.files.text import HEAD_BYTES, Source, is_seekable_text, read_blocks
 from weblode.logs.formats import Format, read_entries, recognise
 from weblode.logs.moments import read_moments, written_times
 from weblode.logs.settings import LogSettings
+from weblode.storage.files import StoredPath, modified_at, write_whole
 
 _SMALL_BYTES = 4 * HEAD_BYTES
 _LEAST_READABLE = 0.2  # below this share of lines, a file is something else, such as the server's error log
@@ -37,26 +38,22 @@ class Coverage(BaseModel):
         return readable >= _LEAST_READABLE * (readable + self.unreadable)
 
 
-def coverage(path: Path, settings: LogSettings, zone: ZoneInfo, cache: Path) -> Coverage:
-    status = path.stat()
+def coverage(path: StoredPath, settings: LogSettings, zone: ZoneInfo, cache: Path) -> Coverage:
     stamp = repr(
-        (status.st_size, status.st_mtime_ns, zone.key, settings.encoding, settings.date_order, settings.log_format)
+        (path.stat().st_size, modified_at(path), zone.key, settings.encoding, settings.date_order, settings.log_format)
     )
-    entry = cache / f"{hashlib.sha256(bytes(path)).hexdigest()[:24]}.json"
+    entry = cache / f"{hashlib.sha256(os.fsencode(str(path))).hexdigest()[:24]}.json"
     try:
         if (known := Coverage.model_validate_json(entry.read_bytes())).stamp == stamp:
             return known
     except (FileNotFoundError, ValidationError):
         pass
     found = _measure(path, settings, zone).model_copy(update={"stamp": stamp})
-    cache.mkdir(parents=True, exist_ok=True)
-    with NamedTemporaryFile("w", dir=cache, delete=False) as draft:
-        draft.write(found.model_dump_json())
-    Path(draft.name).replace(entry)
+    write_whole(entry, found.model_dump_json().encode())
     return found
 
 
-def _measure(path: Path, settings: LogSettings, zone: ZoneInfo) -> Coverage:
+def _measure(path: StoredPath, settings: LogSettings, zone: ZoneInfo) -> Coverage:
     log_format = recognise(path, settings)
     if path.stat().st_size > _SMALL_BYTES and not is_workbook(path):
         ends = (read_head(path, settings.encoding) + _tail(path, settings.encoding)).encode()
@@ -66,7 +63,7 @@ def _measure(path: Path, settings: LogSettings, zone: ZoneInfo) -> Coverage:
     return _scan(path, str(path), log_format, settings, zone)
 
 
-def _tail(path: Path, encoding: str | None) -> str:
+def _tail(path: StoredPath, encoding: str | None) -> str:
     size = path.stat().st_size
     span = (size - HEAD_BYTES, size) if is_seekable_text(path, encoding) else None
     last_blocks = deque(read_blocks(path, encoding, block_bytes=HEAD_BYTES, span=span), maxlen=2)

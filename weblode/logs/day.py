@@ -35,7 +35,7 @@ class DayReader:
 
     def read(self, piece: Piece) -> Iterator[pa.RecordBatch]:
         """Batches of LINES, in which a visit has no reason."""
-        for entries in read_entries(piece.path, piece.format, self.settings.encoding, piece.span):
+        for entries in read_entries(piece.copy or piece.path, piece.format, self.settings.encoding, piece.span):
             written, undated = written_times(entries)
             undated = pc.and_(undated, entries["fault"].is_null())
             # With files that are found by pattern, the day asked for would put undated lines into every day.

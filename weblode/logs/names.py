@@ -1,32 +1,34 @@
 """The `path` setting: which files it names, and the day in a file's name."""
 
-import glob
+import posixpath
 import re
 from datetime import date
-from pathlib import Path
+
+from weblode.home import Home
+from weblode.storage.files import StoredPath
 
 MARKER_SUFFIX = ".done"
-_UNFINISHED = (".tmp", ".part", ".partial", ".filepart", ".crdownload", ".swp")
+_UNFINISHED = (".tmp", ".part", ".partial", "._COPYING_", ".filepart", ".crdownload", ".swp")
 _FIELD = re.compile(r"%[a-zA-Z]")
 _DAY_FIELDS = {"%Y": r"(?P<year>\d{4})", "%y": r"(?P<year>\d\d)", "%m": r"(?P<month>\d\d)", "%d": r"(?P<day>\d\d)"}
 _ANY_DAY = re.compile(r"(?<!\d)(?P<year>(?:19|20)\d\d)[-_./年]?(?P<month>[01]\d)[-_./月]?(?P<day>[0-3]\d)")
 
 
-def log_files(home: Path, pattern: str) -> list[Path]:
+def log_files(home: Home, pattern: str) -> list[StoredPath]:
     """Those of every day, since a file's name does not bound the times in it."""
     paths = _matches(home, re.sub(r"(\*?%[a-zA-Z]\*?)+", "*", pattern))
     skipped = (MARKER_SUFFIX, *_UNFINISHED)
     return [path for path in paths if path.is_file() and not path.name.endswith(skipped) and path.name[0] != "~"]
 
 
-def is_marked_done(home: Path, pattern: str, day: date) -> bool:
-    folder = Path(day.strftime(pattern)).parent
-    return any(_matches(home, str(folder / f"{name}{MARKER_SUFFIX}")) for name in (day, f"{day:%Y%m%d}"))
+def is_marked_done(home: Home, pattern: str, day: date) -> bool:
+    folder = posixpath.dirname(day.strftime(pattern))
+    return any(_matches(home, posixpath.join(folder, f"{name}{MARKER_SUFFIX}")) for name in (day, f"{day:%Y%m%d}"))
 
 
-def day_in_name(path: Path, pattern: str) -> date | None:
+def day_in_name(path: StoredPath, pattern: str) -> date | None:
     """By the pattern's strftime fields, or else a date such as 2026-01-02 or 20260102 in the file's own name."""
-    found = _fields_of(pattern).search(path.as_posix())
+    found = _fields_of(pattern).search(str(path))
     if not found or len(found.groupdict()) < 3:
         found = _ANY_DAY.search(path.name)
     if not found:
@@ -38,9 +40,17 @@ def day_in_name(path: Path, pattern: str) -> date | None:
         return None
 
 
-def _matches(home: Path, pattern: str) -> list[Path]:
-    pattern = str(Path(pattern).expanduser())
-    return sorted(home / name for name in glob.glob(pattern, root_dir=home, recursive=True))  # noqa: PTH207 (absolute too)
+def split_pattern(home: Home, pattern: str) -> tuple[StoredPath, str]:
+    """The deepest folder that the pattern spells out, and the rest of it."""
+    folder, slash, _ = re.split(r"[*?\[]|%[a-zA-Z]", pattern)[0].rpartition("/")
+    rest = pattern.removeprefix(folder + slash)
+    return home.locate(folder + slash or "."), f"{rest}/*" if rest.endswith("**") else rest or "*"
+
+
+def _matches(home: Home, pattern: str) -> list[StoredPath]:
+    """Hidden files are passed over."""
+    folder, rest = split_pattern(home, pattern)
+    return sorted((path for path in folder.glob(rest) if not path.name.startswith(".")), key=str)
 
 
 def _fields_of(pattern: str) -> re.Pattern[str]:

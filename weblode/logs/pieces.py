@@ -2,24 +2,25 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from pathlib import Path
 
 from weblode.errors import WeblodeError
 from weblode.files.text import BLOCK_BYTES, is_seekable_text, open_bytes
 from weblode.logs.formats import Format, Span, recognise
 from weblode.logs.settings import LogSettings
+from weblode.storage.files import StoredPath
 
 PIECE_BYTES = 64 << 20
 
 
 @dataclass(frozen=True)
 class Piece:
-    path: Path
+    path: StoredPath
     format: Format
     span: Span | None = None  # None for the whole file
+    copy: StoredPath | None = None  # read in its place, by executors that cannot reach `path`
 
 
-def cut(paths: Iterable[Path], settings: LogSettings, piece_bytes: int = PIECE_BYTES) -> list[Piece]:
+def cut(paths: Iterable[StoredPath], settings: LogSettings, piece_bytes: int = PIECE_BYTES) -> list[Piece]:
     """Raises for a file that is missing or that the settings do not suffice to read."""
     pieces = []
     for path in dict.fromkeys(paths):
@@ -36,7 +37,7 @@ def cut(paths: Iterable[Path], settings: LogSettings, piece_bytes: int = PIECE_B
     return pieces
 
 
-def _spans(path: Path, piece_bytes: int) -> Iterator[Span]:
+def _spans(path: StoredPath, piece_bytes: int) -> Iterator[Span]:
     """Reads the file through, to number its lines."""
     start = end = lines = 0
     first_line = 1

@@ -13,7 +13,7 @@ class LogSettings(SettingsGroup):
     """Where the logs of who read what arrive, and how to read them."""
 
     path: str = "logs/*"
-    """The log files: a pattern with `*` and strftime fields such as `%Y%m%d`, absolute or relative to the home."""
+    """The log files: a pattern with `*` and strftime fields such as `%Y%m%d`: absolute, in the home or on `hdfs://`."""
 
     site: str | None = None
     """The address of the site whose web server wrote the logs, such as `https://www.example.com`."""

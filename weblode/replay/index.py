@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
 
 from weblode.archive.archive import Archive
 from weblode.archive.messages import HTML_TYPES
+from weblode.storage.files import StoredPath, dataset, modified_at
 
 _SCHEMA = """
 PRAGMA journal_mode = WAL;
@@ -108,7 +108,7 @@ class ReplayIndex:
         with closing(sqlite3.connect(self._path, timeout=_BUSY_SECONDS, isolation_level=None)) as database:
             database.executescript(_SCHEMA)
             folder = self._archive.folder / "index"
-            changed_at = folder.stat().st_mtime_ns if folder.exists() else 0
+            changed_at = int(modified_at(folder) * 1e9) if folder.exists() else 0
             if database.execute("SELECT * FROM listed").fetchone() != (changed_at,):
                 self._update(database, changed_at)
             yield database
@@ -128,9 +128,9 @@ class ReplayIndex:
             database.execute("INSERT INTO listed VALUES (?)", (changed_at if is_settled else None,))
 
 
-def _add(database: sqlite3.Connection, path: Path) -> None:
+def _add(database: sqlite3.Connection, path: StoredPath) -> None:
     source = database.execute("INSERT INTO sources (name) VALUES (?)", (path.name,)).lastrowid
-    table = pq.read_table(path, columns=list(_COLUMNS), filters=_SHOWN, partitioning=None)
+    table = dataset([path]).to_table(list(_COLUMNS), _SHOWN)
     table = table.set_column(1, "second", pc.divide(table["captured_at"].cast("int64"), 10**6))
     rows, pages = [], dict[str, list[int]]()
     for url, second, status, media_type, location, *place in zip(*table.to_pydict().values(), strict=True):

@@ -2,11 +2,10 @@
 
 from datetime import date
 
-import pyarrow.dataset as ds
-
 from weblode.home import Home
+from weblode.storage.files import dataset
 from weblode.warehouse.ledger import Ledger
 
 
 def published_report(home: Home, day: date) -> str:
-    return str(ds.dataset(Ledger(home).folder("reports", day)).to_table(columns=["html"])["html"][0])
+    return str(dataset(Ledger(home).folder("reports", day)).to_table(columns=["html"])["html"][0])

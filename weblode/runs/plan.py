@@ -13,6 +13,7 @@ from weblode.errors import WeblodeError
 from weblode.home import Home
 from weblode.lake import run_folder
 from weblode.settings import Settings
+from weblode.storage.files import StoredPath, write_whole
 
 
 class Options(BaseModel, frozen=True):
@@ -21,7 +22,7 @@ class Options(BaseModel, frozen=True):
     first_day: date
     last_day: date
     offline: bool = False
-    logs: tuple[Path, ...] = ()
+    logs: tuple[StoredPath, ...] = ()
     logs_named: bool = False  # by --log, not found at the settings' pattern
     edges: Path | None = None
     items: Path | None = None
@@ -36,7 +37,7 @@ class Partition(BaseModel, frozen=True):
     """One published day of a table."""
 
     run_id: int
-    path: Path
+    path: StoredPath
 
 
 class Plan(BaseModel, frozen=True):
@@ -50,19 +51,18 @@ class Plan(BaseModel, frozen=True):
     inputs: dict[str, dict[date, Partition]]
 
     @classmethod
-    def load(cls, path: Path) -> "Plan":
+    def load(cls, path: StoredPath) -> "Plan":
         return cls.model_validate_json(path.read_bytes())
 
     def save(self) -> None:
-        self.folder.mkdir(parents=True)
-        self.file.write_text(self.model_dump_json(indent=1), encoding="utf-8")
+        write_whole(self.file, self.model_dump_json(indent=1).encode())
 
     @property
     def stage(self) -> Stage:
         return find_stage(self.pipeline, self.stage_name)
 
     @property
-    def input_paths(self) -> list[Path]:
+    def input_paths(self) -> list[StoredPath]:
         from weblode.archive.archive import Archive  # too slow an import for a DAG file
 
         partitions = [partition.path for days in self.inputs.values() for partition in days.values()]
@@ -71,20 +71,20 @@ class Plan(BaseModel, frozen=True):
         return [*logs, *self.options.named_files, *index, *partitions]
 
     @property
-    def folder(self) -> Path:
+    def folder(self) -> StoredPath:
         return run_folder(Home(self.home), self.stage, self.day, self.run_id)
 
     @property
-    def file(self) -> Path:
+    def file(self) -> StoredPath:
         return self.folder / "plan.json"
 
     @property
-    def counts_file(self) -> Path:
+    def counts_file(self) -> StoredPath:
         """Written last: without it, the run did not finish."""
         return self.folder / "counts.json"
 
     @property
-    def error_file(self) -> Path:
+    def error_file(self) -> StoredPath:
         """Holds the message of a failure that a retry would not mend."""
         return self.folder / "error.txt"
 
@@ -99,10 +99,10 @@ class Plan(BaseModel, frozen=True):
                 raise WeblodeError(self.error_file.read_text(encoding="utf-8")) from None
             raise RuntimeError("The Spark job crashed or was killed. Its output is in the task's log.") from error
 
-    def findings_file(self, table: str) -> Path:
+    def findings_file(self, table: str) -> StoredPath:
         """Where a check on Spark leaves what it found."""
         return self.folder / f"{table}.findings.json"
 
     @property
-    def scratch(self) -> Path:
+    def scratch(self) -> StoredPath:
         return self.folder / "scratch"

@@ -5,9 +5,6 @@ import logging
 from contextlib import AbstractContextManager, nullcontext
 from datetime import date
 from importlib.metadata import version
-from pathlib import Path
-
-import pyarrow.dataset as ds
 
 from weblode.archive.archive import Archive
 from weblode.assets import Assets
@@ -20,6 +17,7 @@ from weblode.logs.arrival import files_for_day
 from weblode.logs.names import is_marked_done
 from weblode.runs.plan import Options, Partition, Plan
 from weblode.settings import Settings
+from weblode.storage.files import StoredPath, dataset
 from weblode.warehouse.lease import Lease
 from weblode.warehouse.ledger import Ledger
 
@@ -30,7 +28,7 @@ def plan_run(ledger: Ledger, settings: Settings, stage: Stage, day: date, option
     home = ledger.home
     if stage.reads_logs and not options.logs_named:
         options = options.model_copy(update={"logs": _arrived_logs(home, settings, day)})
-        if not options.logs and not is_marked_done(home.path, settings.logs.path, day):
+        if not options.logs and not is_marked_done(home, settings.logs.path, day):
             _refuse_to_erase(ledger, stage, day)
     inputs = find_inputs(ledger, settings, stage, day)
     run_id = ledger.start(stage, day, inputs, options.model_dump_json(), versions(home, settings))
@@ -67,7 +65,7 @@ def find_inputs(ledger: Ledger, settings: Settings, stage: Stage, day: date) -> 
     return inputs
 
 
-def expected_inputs(ledger: Ledger, settings: Settings, pipeline: str, options: Options) -> list[Path]:
+def expected_inputs(ledger: Ledger, settings: Settings, pipeline: str, options: Options) -> list[StoredPath]:
     """A guess at what a whole pipeline will read, by which Spark is tuned for a small or a large run."""
     paths = [*options.logs, *options.named_files]
     for stage in find_stages(pipeline):
@@ -97,13 +95,12 @@ def turn_to_crawl(ledger: Ledger, plan: Plan) -> AbstractContextManager[None]:
     return nullcontext()
 
 
-def _arrived_logs(home: Home, settings: Settings, day: date) -> tuple[Path, ...]:
-    files = files_for_day(home.path, settings.logs, day, settings.zone)
-    pattern = home.path / settings.logs.path
+def _arrived_logs(home: Home, settings: Settings, day: date) -> tuple[StoredPath, ...]:
+    files = files_for_day(home, settings.logs, day, settings.zone)
     if files is None:
         raise WeblodeError(
-            f"The logs of {day} are not complete at {pattern}: there is no later line, and no marker {day}.done. "
-            "Wait for them, or name the files with --log."
+            f"The logs of {day} are not complete at {home.locate(settings.logs.path)}: there is no later line, "
+            f"and no marker {day}.done. Wait for them, or name the files with --log."
         )
     return tuple(files)
 
@@ -111,7 +108,7 @@ def _arrived_logs(home: Home, settings: Settings, day: date) -> tuple[Path, ...]
 def _refuse_to_erase(ledger: Ledger, stage: Stage, day: date) -> None:
     """Logs are deleted after a while, and making such a day again must not replace it with a quiet one."""
     table = stage.writes[0].name
-    if day in ledger.published_runs(table) and ds.dataset(ledger.folder(table, day)).count_rows():
+    if day in ledger.published_runs(table) and dataset(ledger.folder(table, day)).count_rows():
         raise WeblodeError(
             f"No log holds {day} any longer, but its {table} are published. Restore the logs, or start from the next "
             f"stage. To publish it as a quiet day, create the marker {day}.done beside the logs."

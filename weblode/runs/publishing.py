@@ -2,9 +2,11 @@
 
 import logging
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import date
 from pkgutil import resolve_name
+
+from sqlalchemy.exc import DBAPIError
 
 from weblode.catalog.declarations import Table
 from weblode.checks.findings import CheckFailed, Finding
@@ -59,7 +61,8 @@ def recording_failure(ledger: Ledger, plan: Plan) -> Iterator[None]:
         yield
     except BaseException as error:
         summary = error.summary if isinstance(error, CheckFailed) else str(error).strip().partition("\n")[0]
-        ledger.fail(plan.run_id, summary[:500] or type(error).__name__)
+        with suppress(DBAPIError):  # the warehouse may be what failed, and the first error says more
+            ledger.fail(plan.run_id, summary[:500] or type(error).__name__)
         raise
 
 

@@ -3,7 +3,6 @@
 from collections import Counter
 from dataclasses import dataclass, replace
 from datetime import date, tzinfo
-from pathlib import Path
 from typing import Literal
 
 import tantivy
@@ -19,6 +18,7 @@ from weblode.search.index import FOLDER, Entry
 from weblode.search.results import Hit, Results, Story
 from weblode.search.snippets import pattern_of, snippet
 from weblode.search.terms import Term, folded, pairs, query_terms
+from weblode.storage.files import StoredPath, local_copy
 from weblode.urls import site_of
 from weblode.warehouse.ledger import Ledger
 
@@ -28,7 +28,7 @@ _MOST_DAYS = 120  # on a timeline; a longer one is by month
 
 @dataclass(frozen=True)
 class _Opened:
-    folder: Path
+    folder: StoredPath
     schema: tantivy.Schema
     searcher: tantivy.Searcher
     segmenter: Segmenter
@@ -91,7 +91,7 @@ class Search:
         folder = table_folder(home, "search_index", day, published[day]).with_name(FOLDER)
         if not self._opened or self._opened.folder != folder:
             try:
-                index = tantivy.Index.open(str(folder))
+                index = tantivy.Index.open(str(local_copy(folder, home.path / "cache" / "search")))
             except (OSError, ValueError) as error:
                 raise WeblodeError(
                     f"The search index at {folder} cannot be read ({error}). Run `weblode run history --day {day}`."

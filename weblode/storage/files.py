@@ -1,24 +1,26 @@
 """What the lake and the archive need of a file system, beyond what a path's own methods do."""
 
+import hashlib
 import os
 import shutil
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 from uuid import uuid4
 
-from upath import UPath
+from weblode.storage.hdfs import HdfsPath
 
 # `str` of either kind is an address that Spark reads.
-StoredPath = Path | UPath
+StoredPath = Path | HdfsPath
 
 
 def dataset(source: StoredPath | Sequence[StoredPath], schema: Any = None) -> Any:
     """A folder of Parquet files, or some files, as a pyarrow dataset."""
     import pyarrow.dataset as ds  # too slow an import for a DAG file
 
-    paths = parquet_files(source) if isinstance(source, Path | UPath) else source
+    paths = parquet_files(source) if isinstance(source, Path | HdfsPath) else source
     remote = [path for path in paths if not isinstance(path, Path)]
     if remote:
         return ds.dataset([path.path for path in remote], schema, "parquet", remote[0].fs)
@@ -39,6 +41,11 @@ def total_bytes(paths: Sequence[StoredPath]) -> int:
             else:
                 total += sum(file.stat().st_size for file in (path.iterdir() if path.is_dir() else [path]))
     return total
+
+
+def modified_at(path: StoredPath) -> float:
+    """Seconds since 1970."""
+    return path.stat().st_mtime if isinstance(path, Path) else float(path.fs.modified(path.path).timestamp())
 
 
 def write_whole(path: StoredPath, content: bytes) -> None:
@@ -74,6 +81,35 @@ def move_whole(source: Path, target: StoredPath) -> None:
         source.unlink()
 
 
+@contextmanager
+def made_locally(folder: StoredPath) -> Iterator[Path]:
+    """For libraries that write only to a local disk: what the block puts in the given folder ends up in `folder`."""
+    if isinstance(folder, Path):
+        yield folder
+        return
+    with TemporaryDirectory(prefix="weblode-") as temporary:
+        yield Path(temporary, folder.name)
+        for file in Path(temporary, folder.name).iterdir():
+            copy_whole(file, folder / file.name)
+
+
+def local_copy(folder: StoredPath, cache: Path) -> Path:
+    """For libraries that read only a local disk. The folder must never change; `cache` keeps the latest one alone."""
+    if isinstance(folder, Path):
+        return folder
+    copy = cache / hashlib.sha256(str(folder).encode()).hexdigest()[:16]
+    if not copy.exists():
+        cache.mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory(dir=cache, prefix=".") as draft:
+            for file in folder.iterdir():
+                copy_whole(file, Path(draft, "files", file.name))
+            with suppress(OSError):  # another process has fetched it meanwhile
+                Path(draft, "files").rename(copy)
+        for older in set(cache.glob("[!.]*")) - {copy}:
+            remove_tree(older)
+    return copy
+
+
 def remove_tree(folder: StoredPath) -> None:
     with suppress(FileNotFoundError):
         if isinstance(folder, Path):
@@ -87,8 +123,8 @@ def _draft_of(path: StoredPath) -> StoredPath:
     return path.with_name(f".{path.name}.{uuid4().hex[:8]}.part")
 
 
-def _rename(source: StoredPath, target: StoredPath) -> None:
-    if isinstance(source, Path):
-        source.replace(str(target))
+def _rename(draft: StoredPath, path: StoredPath) -> None:
+    if isinstance(draft, Path):
+        draft.replace(str(path))
     else:
-        source.fs.mv(source.path, str(target))
+        draft.fs.mv(draft.path, draft.with_name(path.name).path)

@@ -6,7 +6,7 @@ import socket
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import date
 from uuid import uuid4
@@ -15,7 +15,7 @@ import psutil
 from sqlalchemy import Connection, Engine, delete, insert, select, update
 from sqlalchemy.exc import OperationalError
 
-from weblode.warehouse.database import exclusive
+from weblode.warehouse.dialects import exclusive
 from weblode.warehouse.schema import leases
 
 log = logging.getLogger(__name__)
@@ -87,7 +87,8 @@ class Lease:
             with self.kept():
                 yield
         finally:
-            self.release()
+            with suppress(OperationalError):  # with the warehouse away, the lease ends with this process
+                self.release()
 
     def _renew_until(self, done: threading.Event) -> None:
         while not done.wait(RENEW_SECONDS):

@@ -4,7 +4,6 @@ import json
 import time
 from collections.abc import Mapping
 from datetime import UTC, date, datetime
-from pathlib import Path
 from typing import Any
 
 from sqlalchemy import Connection, delete, func, insert, select, update
@@ -13,7 +12,9 @@ from weblode.catalog.declarations import Stage
 from weblode.errors import WeblodeError
 from weblode.home import Home
 from weblode.lake import table_folder
-from weblode.warehouse.database import exclusive, open_warehouse
+from weblode.storage.files import StoredPath
+from weblode.warehouse.database import open_warehouse
+from weblode.warehouse.dialects import exclusive
 from weblode.warehouse.schema import changed_inputs, published, run_inputs, runs, stale_tables
 
 Inputs = Mapping[tuple[str, date], int | None]  # the run read for each (table, day); None where none is published
@@ -30,7 +31,7 @@ class Ledger:
         with self.engine.connect() as connection:
             return {row.day: row.run_id for row in connection.execute(query)}
 
-    def folder(self, table: str, day: date) -> Path:
+    def folder(self, table: str, day: date) -> StoredPath:
         """Where the lake keeps a published day."""
         days = self.published_runs(table)
         if day not in days:

@@ -6,10 +6,10 @@ from collections.abc import Iterable
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.dataset as ds
 
 from weblode.archive.archive import Archive
 from weblode.archive.index import SCHEMA
+from weblode.storage.files import dataset
 
 _SPELLING = re.compile(r"^https?://(www\.)?")
 
@@ -26,7 +26,7 @@ class KnownUrls:
         hosts = pa.array([host for site in sites for host in (site, f"www.{site}")], pa.string())
         wanted = pc.field("host").isin(hosts) & (pc.field("status") == 200) & (pc.field("purpose") != "visit")
         hashes = [np.empty(0, np.int64)]
-        for batch in ds.dataset(archive.index_files(), SCHEMA, "parquet").to_batches(columns=["url"], filter=wanted):
+        for batch in dataset(archive.index_files(), SCHEMA).to_batches(columns=["url"], filter=wanted):
             keys = pc.replace_substring_regex(batch["url"], _SPELLING.pattern, "").to_pylist()
             hashes.append(np.fromiter(map(hash, keys), np.int64))
         self._hashes = np.sort(np.concatenate(hashes))

@@ -1,15 +1,14 @@
 """How each site's crawl went. It is kept beside the captures, so that a backfill can tell a gap from silence."""
 
-import os
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
-from pathlib import Path
 from typing import Literal, NamedTuple
 
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from weblode.archive.archive import Archive
 from weblode.errors import WeblodeError
+from weblode.storage.files import StoredPath, write_whole
 from weblode.watch.settings import WatchedSite
 
 
@@ -51,13 +50,7 @@ def record_outcomes(archive: Archive, day: date, outcomes: Iterable[SiteOutcome]
     """Adds one crawl's outcomes to those of the day's earlier crawls."""
     recorded = recorded_outcomes(archive, day)
     recorded |= {later.site: _combined(recorded.get(later.site), later) for later in outcomes}
-    draft = _file(archive, day).with_suffix(".new")
-    draft.parent.mkdir(parents=True, exist_ok=True)
-    with draft.open("wb") as stream:
-        stream.write(_OUTCOMES.dump_json([recorded[site] for site in sorted(recorded)], indent=1))
-        stream.flush()
-        os.fsync(stream.fileno())
-    draft.replace(_file(archive, day))
+    write_whole(_file(archive, day), _OUTCOMES.dump_json([recorded[site] for site in sorted(recorded)], indent=1))
 
 
 def site_days(
@@ -86,5 +79,5 @@ def _combined(earlier: SiteOutcome | None, later: SiteOutcome) -> SiteOutcome:
     return later
 
 
-def _file(archive: Archive, day: date) -> Path:
+def _file(archive: Archive, day: date) -> StoredPath:
     return archive.folder / "watched" / f"{day}.json"

@@ -4,9 +4,9 @@ from collections import defaultdict
 from datetime import date
 
 import pyarrow.compute as pc
-import pyarrow.dataset as ds
 from fastapi import APIRouter, Response
 
+from weblode.storage.files import dataset
 from weblode.web.view import OptionalDay, Row, View, Viewing
 
 router = APIRouter()
@@ -81,7 +81,7 @@ def _as_tree(heaviest_first: list[Row]) -> list[Row]:
 def _reasons(view: View, day: date, interests: list[Row]) -> dict[str, list[str]]:
     """The keywords that gave each category most. Their places are in the lake alone."""
     weights = {row["keyword"]: row["weight"] for row in interests}
-    placed = ds.dataset(view.sources.ledger.folder("keyword_categories", day))
+    placed = dataset(view.sources.ledger.folder("keyword_categories", day))
     given: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
     for row in placed.to_table(filter=pc.field("keyword").isin(list(weights))).to_pylist() if weights else ():
         for category in _lineage(row["category"]):
