@@ -3,19 +3,17 @@
 Fetches the watched sites' new pages, groups them into stories and events, and reports who was in them, with whom, and
 how attention and opinion moved.
 
-Only a run for today or yesterday fetches. A backfill reads the archive, and keeps the gaps that were recorded. If a
-scheduled run has not succeeded `deadline_hours` after its day's end, an alert is added to `alerts.log` in the home,
-and sent by the notifier that `[watch]` names. To make a day again, clear its first stage with everything downstream.
+Only a run for today or yesterday fetches. A backfill reads the archive, and keeps the gaps that were recorded. To make
+a day again, clear its first stage with everything downstream.
 """
 
 from airflow.sdk import DAG, chain
 
-from weblode_airflow.alerts import digest_deadline
 from weblode_airflow.schedule import daily
-from weblode_airflow.sensors import in_turn
 from weblode_airflow.stages import stage
+from weblode_airflow.turns import in_turn
 
-with DAG("digest", doc_md=__doc__, deadline=digest_deadline(), **daily()) as dag:
+with DAG("digest", doc_md=__doc__, **daily()) as dag:
     stages = [
         stage("crawl"),
         stage("filter"),

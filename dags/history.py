@@ -9,8 +9,8 @@ Search moves to the new index when `index.check` publishes it. A week that is mi
 from airflow.sdk import DAG, chain
 
 from weblode_airflow.schedule import weekly
-from weblode_airflow.sensors import in_turn
 from weblode_airflow.stages import stage
+from weblode_airflow.turns import in_turn
 
 with DAG("history", doc_md=__doc__, **weekly()) as dag:
     chain(*in_turn([stage("stories"), stage("index")]))

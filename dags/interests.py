@@ -9,8 +9,9 @@ see the day as it was. To make a day again, clear its first stage with everythin
 from airflow.sdk import DAG, chain
 
 from weblode_airflow.schedule import daily
-from weblode_airflow.sensors import WaitForLogs, in_turn
+from weblode_airflow.sensors import wait_for_logs
 from weblode_airflow.stages import stage
+from weblode_airflow.turns import in_turn
 
 with DAG("interests", doc_md=__doc__, **daily()) as dag:
     stages = [
@@ -22,4 +23,4 @@ with DAG("interests", doc_md=__doc__, **daily()) as dag:
         stage("expansion"),
         stage("reduction"),
     ]
-    chain(WaitForLogs(), *in_turn(stages))
+    chain(wait_for_logs(), *in_turn(stages))

@@ -9,8 +9,8 @@ A day depends on no other day. To make one again, clear its first stage with eve
 from airflow.sdk import DAG, chain
 
 from weblode_airflow.schedule import weekly
-from weblode_airflow.sensors import in_turn
 from weblode_airflow.stages import stage
+from weblode_airflow.turns import in_turn
 
 with DAG("shape", doc_md=__doc__, **weekly()) as dag:
     chain(*in_turn([stage("links"), stage("bow_tie"), stage("growth")]))

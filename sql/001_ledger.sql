@@ -5,14 +5,15 @@ CREATE TABLE runs (
     pipeline TEXT NOT NULL,
     stage TEXT NOT NULL,
     day DATE NOT NULL,
-    state TEXT NOT NULL,  -- started, failed or published
+    state TEXT NOT NULL,  -- started, failed, published, rolled back or expired
     started_at TIMESTAMP NOT NULL,  -- UTC
     ended_at TIMESTAMP,
     options TEXT NOT NULL,  -- JSON, as are the next three
     versions TEXT NOT NULL,
     counts TEXT,
     checks TEXT,
-    error TEXT
+    error TEXT,
+    removed BOOLEAN NOT NULL DEFAULT FALSE  -- whether its files are gone from the lake
 );
 CREATE INDEX runs_by_day ON runs (pipeline, day, stage);
 

@@ -15,6 +15,7 @@ from weblode.errors import WeblodeError
 from weblode.files.text import decode
 from weblode.live.settings import LiveSettings
 from weblode.logs.settings import LogSettings
+from weblode.operating.settings import AlertSettings, RetentionSettings
 from weblode.recommend.settings import RecommendSettings
 from weblode.report.settings import ReportSettings
 from weblode.settings_group import SettingsGroup
@@ -78,6 +79,8 @@ class Settings(SettingsGroup):
     live: LiveSettings = LiveSettings()
     checks: CheckSettings = CheckSettings()
     spark: SparkSettings = SparkSettings()
+    alerts: AlertSettings = AlertSettings()
+    retention: RetentionSettings = RetentionSettings()
     storage: StorageSettings = StorageSettings()
     airflow: AirflowSettings = AirflowSettings()
     warehouse: WarehouseSettings = WarehouseSettings()

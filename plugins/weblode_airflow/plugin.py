@@ -20,7 +20,9 @@ def _web_app() -> "ASGIApp":
 
     from weblode.home import Home
     from weblode.web.app import create_app
+    from weblode_airflow.passwords import use_warehouse_connection
 
+    use_warehouse_connection()
     return create_app(Home.from_environment(), get_user, f"{_AIRFLOW_ROOT}/api/v2/auth/login")
 
 

@@ -8,6 +8,8 @@ from airflow.sdk import Context, CronDataIntervalTimetable, CronTriggerTimetable
 
 from weblode.days import day_of_run
 from weblode.home import Home
+from weblode_airflow.alerts import daily_deadline, report_failure
+from weblode_airflow.passwords import use_warehouse_connection
 
 DAY_HELP = (
     "The day to make. Leave it empty for the logical date's day. "
@@ -18,13 +20,19 @@ DAY_HELP = (
 def daily() -> dict[str, Any]:
     """A DAG's arguments. Its run starts at the midnight that ends its day."""
     zone = Home.from_environment().settings().zone.key
-    return _arguments(CronDataIntervalTimetable("0 0 * * *", timezone=zone), zone)
+    return _arguments(CronDataIntervalTimetable("0 0 * * *", timezone=zone), zone) | {"deadline": daily_deadline()}
 
 
 def weekly() -> dict[str, Any]:
     """A DAG's arguments. Its run makes a Sunday, six hours after that day ends, when the daily crawls are done."""
     zone = Home.from_environment().settings().zone.key
     return _arguments(CronTriggerTimetable("0 6 * * 1", timezone=zone), zone)
+
+
+def each_afternoon() -> dict[str, Any]:
+    """A DAG's arguments. Its run makes no day, and starts when the night's runs are usually done."""
+    zone = Home.from_environment().settings().zone.key
+    return _arguments(CronTriggerTimetable("0 15 * * *", timezone=zone), zone) | {"params": {}, "max_active_runs": 1}
 
 
 def _arguments(schedule: object, zone: str) -> dict[str, Any]:
@@ -34,7 +42,15 @@ def _arguments(schedule: object, zone: str) -> dict[str, Any]:
         "start_date": datetime(1996, 1, 1, tzinfo=pendulum.timezone(zone)),
         "catchup": False,
         "params": {"day": Param(None, type=["null", "string"], format="date", title="Day", description=DAY_HELP)},
-        "default_args": {"owner": "weblode", "retries": 2, "retry_delay": timedelta(minutes=2)},
+        "default_args": {
+            "owner": "weblode",
+            # After about 2, 4, 8 and 16 minutes, which outlasts a restart of the database or of HDFS.
+            "retries": 4,
+            "retry_delay": timedelta(minutes=2),
+            "retry_exponential_backoff": 2.0,
+            "on_execute_callback": use_warehouse_connection,
+            "on_failure_callback": report_failure,
+        },
         "tags": ["weblode"],
     }
 

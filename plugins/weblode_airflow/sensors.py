@@ -1,95 +1,20 @@
-"""What a run waits for: its logs, and its turn. Between looks, a sensor holds no worker."""
+"""The sensors that DAG files use."""
 
-from collections.abc import Sequence
-from datetime import timedelta
-from inspect import getdoc
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from airflow.sdk import BaseOperator, BaseSensorOperator, Context, TaskGroup
+from airflow.sdk import BaseSensorOperator
 
 from weblode.home import Home
-from weblode_airflow.errors import no_retry_for_named_causes
-from weblode_airflow.schedule import day_of
+from weblode.storage.settings import HDFS
+from weblode_airflow.logs import WaitForLogs
+from weblode_airflow.turns import in_turn
 
-if TYPE_CHECKING:
-    from weblode.warehouse.lease import Lease
-
-
-class WaitForLogs(BaseSensorOperator):
-    """Waits until the day's logs are complete at `[logs] path`: a later line is there, or the marker `<day>.done`.
-
-    It fails after a day of waiting. Deliver the logs, or create the marker to go on with what is there, then clear it.
-    """
-
-    def __init__(self, task_id: str = "wait_for_logs", **kwargs: Any) -> None:
-        waiting: dict[str, Any] = {
-            "mode": "reschedule",
-            "poke_interval": 120,
-            "timeout": timedelta(days=1),
-            "doc_md": getdoc(self),
-        }
-        super().__init__(task_id=task_id, execution_timeout=timedelta(minutes=30), **waiting | kwargs)
-
-    def poke(self, context: Context) -> bool:
-        from weblode.logs.arrival import files_for_day
-
-        with no_retry_for_named_causes():
-            home, day = Home.from_environment(), day_of(context)
-            settings = home.settings()
-            files = files_for_day(home, settings.logs, day, settings.zone)
-        state = "not complete yet" if files is None else f"complete, in {len(files)} files"
-        self.log.info("This run makes %s. Its logs at %s are %s.", day, home.locate(settings.logs.path), state)
-        return files is not None
+__all__ = ["in_turn", "wait_for_logs"]
 
 
-class TakeTurn(BaseSensorOperator):
-    """Waits until no other run of this pipeline is at work, be it scheduled, backfilled or started by `weblode run`.
+def wait_for_logs(**kwargs: Any) -> BaseSensorOperator:
+    if not Home.from_environment().settings().logs.path.startswith(HDFS):
+        return WaitForLogs(**kwargs)
+    from weblode_airflow.hdfs import WaitForHdfsLogs
 
-    The oldest day goes first. The log names the run that is ahead; let that one finish, or mark it failed.
-    """
-
-    def __init__(self, task_id: str = "take_turn", **kwargs: Any) -> None:
-        waiting: dict[str, Any] = {
-            "mode": "reschedule",
-            "poke_interval": 20,
-            "timeout": timedelta(days=7),
-            "doc_md": getdoc(self),
-        }
-        super().__init__(task_id=task_id, execution_timeout=timedelta(minutes=30), **waiting | kwargs)
-
-    def poke(self, context: Context) -> bool:
-        with no_retry_for_named_causes():
-            lease = lease_of(context)
-        # A backfill starts its days together, and an older one may not have reached the lease's queue yet.
-        older = context["ti"].get_previous_dagrun(state="running")
-        if older and not context["params"].get("day") and not (older.conf or {}).get("day"):
-            lease.release()
-            ahead: str | None = older.run_id
-        else:
-            ahead = lease.try_take()
-        self.log.info("This run makes %s. %s", lease.day, f"It waits for {ahead}." if ahead else "It is its turn.")
-        return ahead is None
-
-
-class EndTurn(BaseOperator):
-    """Lets the next run start, however this one ended. If this fails, the turn lapses within ten minutes."""
-
-    def __init__(self, task_id: str = "end_turn", **kwargs: Any) -> None:
-        super().__init__(task_id=task_id, execution_timeout=timedelta(minutes=30), doc_md=getdoc(self), **kwargs)
-
-    def execute(self, context: Context) -> None:
-        lease_of(context).release()
-
-
-def in_turn(stages: Sequence[TaskGroup]) -> list[BaseOperator | TaskGroup]:
-    """As setup and teardown, the two tasks also run again around any stage that is cleared."""
-    take = TakeTurn()
-    return [take, *stages, EndTurn().as_teardown(setups=take)]
-
-
-def lease_of(context: Context) -> "Lease":
-    from weblode.warehouse.database import open_warehouse
-    from weblode.warehouse.lease import Lease
-
-    run = context["dag_run"]
-    return Lease(open_warehouse(Home.from_environment()), run.dag_id, run.run_id, day_of(context))
+    return WaitForHdfsLogs(filepath="", **kwargs)

@@ -21,7 +21,7 @@ from weblode.runs.plan import Options, Plan
 from weblode.storage.files import StoredPath
 from weblode_airflow.errors import no_retry_for_named_causes
 from weblode_airflow.schedule import day_of
-from weblode_airflow.sensors import lease_of
+from weblode_airflow.turns import lease_of
 
 APPLICATION = str(files("spark_jobs") / "entry" / "submitted.py")
 CONNECTION = "weblode_spark"
@@ -72,8 +72,8 @@ class RunStage(SparkSubmitOperator):
             ledger, declared = Ledger(home), find_stage(self.dag_id, self.stage_name)
             plan = plan_run(ledger, home.settings(), declared, day, Options(first_day=day, last_day=day))
             self.name = f"weblode {self.dag_id} {self.stage_name} {day}"
-            self.application_args = ["write", str(plan.file)]
-            self.conf, self.env_vars = _prepare_submit(plan, plan.input_paths)
+            self.application_args = [str(os.getpid()), "write", str(plan.file)]
+            self.conf = _prepare_submit(plan, plan.input_paths)
             with recording_failure(ledger, plan), turn_to_crawl(ledger, plan):
                 with plan.passing_on_error():
                     super().execute(context)
@@ -108,13 +108,11 @@ class CheckStage(BaseOperator):
             self._hook.on_kill()
 
     def _check_on_spark(self, plan: Plan, table: Table) -> list[Finding]:
-        conf, environment = _prepare_submit(plan, [plan.folder / table.name])
         self._hook = SparkSubmitHook(
-            conf=conf,
+            conf=_prepare_submit(plan, [plan.folder / table.name]),
             conn_id=CONNECTION,
             name=f"weblode check {table.name} {plan.day}",
-            application_args=["check", str(plan.file), table.name],
-            env_vars=environment,
+            application_args=[str(os.getpid()), "check", str(plan.file), table.name],
         )
         plan.findings_file(table.name).unlink(missing_ok=True)
         with plan.passing_on_error():
@@ -122,8 +120,9 @@ class CheckStage(BaseOperator):
         return FINDINGS.validate_json(plan.findings_file(table.name).read_bytes())
 
 
-def _prepare_submit(plan: Plan, inputs: list[StoredPath]) -> tuple[dict[str, str], dict[str, str]]:
-    """Spark's properties and environment. The connection is made from the settings: a missing one would mean YARN."""
+def _prepare_submit(plan: Plan, inputs: list[StoredPath]) -> dict[str, str]:
+    """Gives Spark's properties. The connection is made from the settings: a missing one would mean YARN."""
     connection = {"conn_type": "spark", "host": plan.settings.spark.master}
     os.environ[f"AIRFLOW_CONN_{CONNECTION.upper()}"] = json.dumps(connection)
-    return spark_properties(plan.settings, inputs), spark_environment(plan.settings)
+    os.environ.update(spark_environment(plan.settings))  # the operator's `env_vars` miss the driver on Kubernetes
+    return spark_properties(plan.settings, inputs)

@@ -14,12 +14,11 @@ from spark_jobs.checking import check_on_spark
 from spark_jobs.session import start_session
 from spark_jobs.writing import write_stage
 from weblode.catalog.declarations import Stage
-from weblode.catalog.tables import find_stages
 from weblode.cli.exits import as_command
 from weblode.days import days_between
 from weblode.home import Home
 from weblode.runs.plan import Options
-from weblode.runs.planning import expected_inputs, plan_run, turn_to_crawl
+from weblode.runs.planning import expected_inputs, plan_run, stages_to_run, turn_to_crawl
 from weblode.runs.publishing import check_and_publish, recording_failure
 from weblode.settings import Settings
 from weblode.warehouse.lease import Lease
@@ -32,7 +31,7 @@ def run_pipeline(spark: SparkSession, home: Home, pipeline: str, options: Option
     ledger, settings = Ledger(home), home.settings()
     for day in days_between(options.first_day, options.last_day):
         with Lease.for_this_process(ledger.engine, pipeline, day).held():
-            for stage in find_stages(pipeline):
+            for stage in stages_to_run(ledger, pipeline, day, options):
                 run_stage(spark, ledger, settings, stage, day, options)
 
 
@@ -52,7 +51,11 @@ def main(pipeline: str, options_json: str) -> None:
     with as_command():
         home, options = Home.from_environment(), Options.model_validate_json(options_json)
         settings = home.settings()
-        inputs = expected_inputs(Ledger(home), settings, pipeline, options)
+        ledger, days = Ledger(home), days_between(options.first_day, options.last_day)
+        if not any(any(stages_to_run(ledger, pipeline, day, options)) for day in days):
+            log.info("Nothing is stale or missing.")
+            return
+        inputs = expected_inputs(ledger, settings, pipeline, options)
         with ThreadPoolExecutor(1) as background:  # Python would sit idle while the JVM starts
             background.submit(import_module, "weblode.checks.suites")
             spark = start_session(f"weblode {pipeline}", settings, inputs)

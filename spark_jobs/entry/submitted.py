@@ -1,24 +1,28 @@
-"""What spark-submit runs for an Airflow task: `write PLAN`, or `check PLAN TABLE`."""
+"""What spark-submit runs for an Airflow task: the task's pid, then `write PLAN` or `check PLAN TABLE`."""
 
 import spark_jobs.entry.installed  # noqa: F401
 
 # isort: split
+import os
 import sys
 
 from pyspark.sql import SparkSession
 
 from spark_jobs.checking import check_on_spark
+from spark_jobs.entry.watchdog import end_with
 from spark_jobs.writing import write_stage
 from weblode.catalog.tables import TABLES
 from weblode.checks.findings import FINDINGS
 from weblode.errors import WeblodeError
 from weblode.home import Home
+from weblode.outages import outside_cause
 from weblode.progress import log_to_stderr
 from weblode.runs.plan import Plan
 
 
-def main(action: str, plan_file: str, table: str = "") -> None:
+def main(task_pid: str, action: str, plan_file: str, table: str = "") -> None:
     log_to_stderr()
+    end_with(int(task_pid), os.getppid())
     plan = Plan.load(Home.from_environment().locate(plan_file))
     with SparkSession.builder.getOrCreate() as spark:
         try:
@@ -29,6 +33,10 @@ def main(action: str, plan_file: str, table: str = "") -> None:
         except WeblodeError as error:
             plan.error_file.write_text(str(error), encoding="utf-8")
             sys.exit(1)
+        except Exception as error:
+            if not (cause := outside_cause(error)):
+                raise
+            sys.exit(cause)
 
 
 if __name__ == "__main__":

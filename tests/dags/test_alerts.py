@@ -1,6 +1,7 @@
 import logging
 import runpy
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
+from types import SimpleNamespace
 
 import pytest
 
@@ -21,15 +22,14 @@ class ToFile(BaseNotifier):
         Path(self.path).write_text(self.text)
 """
 RUN = {
+    "dag_id": "digest",
     "dag_run_id": "scheduled__x",
     "run_type": "scheduled",
     "state": "running",
     "logical_date": "2026-03-08T16:00:00Z",
     "run_after": "2026-03-09T16:00:00Z",
 }
-MESSAGE = (
-    "The digest of 2026-03-09 is late: it was due 7 hours after the day's end, and its run scheduled__x is running."
-)
+MESSAGE = "digest is late for 2026-03-09: it was due 7 hours after the day's end, and its run scheduled__x is running."
 
 
 @pytest.fixture(autouse=True)
@@ -60,11 +60,12 @@ def name_notifier(home, monkeypatch, path):
     (home.path / "own_notifier.py").write_text(NOTIFIER)
     monkeypatch.syspath_prepend(home.path)
     arguments = f'path = "{path}"\ntext = "{{{{ day }}}}: {{{{ message }}}}"'
-    home.settings_file.write_text(f'[watch]\nnotifier = "own_notifier.ToFile"\n[watch.notifier_arguments]\n{arguments}')
+    alerts = f'[alerts]\nnotifier = "own_notifier.ToFile"\n[alerts.notifier_arguments]\n{arguments}'
+    home.settings_file.write_text(alerts)
 
 
 def test_the_deadline_is_counted_from_the_end_of_the_day(home):
-    home.settings_file.write_text("[watch]\ndeadline_hours = 5.5")
+    home.settings_file.write_text("[alerts]\ndeadline_hours = 5.5")
     alert = stored_alert()
     assert alert.reference.reference_name == "DagRunLogicalDateDeadline"
     assert alert.interval == timedelta(hours=24 + 5.5)
@@ -101,7 +102,17 @@ def test_a_notifier_that_fails_fails_the_callback_but_the_line_stays(home, monke
 
 
 def test_zero_hours_means_no_deadline(home):
-    from weblode_airflow.alerts import digest_deadline
+    from weblode_airflow.alerts import daily_deadline
 
-    home.settings_file.write_text("[watch]\ndeadline_hours = 0")
-    assert digest_deadline() is None
+    home.settings_file.write_text("[alerts]\ndeadline_hours = 0")
+    assert daily_deadline() is None
+
+
+def test_a_failure_is_sent_without_the_samples_of_rows(home, monkeypatch):
+    name_notifier(home, monkeypatch, home.path / "sent")
+    task = runpy.run_path(str(bundled("dags") / "interests.py"))["dag"].get_task("visits.check")
+    run = SimpleNamespace(logical_date=None, run_after=datetime(2026, 3, 10, tzinfo=UTC))
+    [callback] = task.on_failure_callback
+    callback({"ti": task, "dag_run": run, "params": {}, "exception": ValueError("The check failed.\n  reader-01")})
+    expected = "interests failed for 2026-03-09 at visits.check: The check failed."
+    assert (home.path / "sent").read_text() == f"2026-03-09: {expected}"

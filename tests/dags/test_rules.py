@@ -1,12 +1,13 @@
 """What holds for every DAG."""
 
+import os
 import runpy
 from itertools import pairwise
 
 import pytest
 
 from weblode.bundled import bundled
-from weblode.catalog.tables import PIPELINES
+from weblode.catalog.tables import PIPELINES, WEEKLY
 
 
 @pytest.fixture(scope="module", params=PIPELINES)
@@ -41,4 +42,25 @@ def test_every_task_has_a_doc_retries_and_a_time_limit(dag):
     assert "yesterday" in dag.params.get_param("day").description
     for task in dag.tasks:
         assert task.doc_md and task.retries and task.execution_timeout, task.task_id
+        assert task.on_failure_callback, task.task_id
         assert getattr(task, "mode", "reschedule") == "reschedule"
+
+
+def test_each_check_publishes_its_tables_as_assets(dag):
+    for stage in PIPELINES[dag.dag_id]:
+        assert [asset.name for asset in dag.get_task(f"{stage.name}.check").outlets] == [t.name for t in stage.writes]
+
+
+def test_daily_pipelines_have_a_deadline(dag):
+    assert bool(dag.deadline) == (dag.dag_id not in WEEKLY)
+
+
+def test_the_maintenance_dag_applies_retention(home, tmp_path, monkeypatch):
+    monkeypatch.setenv("AIRFLOW_HOME", str(tmp_path / "airflow"))
+    old = home.airflow / "logs" / "dag_id=interests" / "run_id=1" / "attempt=1.log"
+    old.parent.mkdir(parents=True)
+    old.touch()
+    os.utime(old, (0, 0))
+    [task] = runpy.run_path(str(bundled("dags") / "maintenance.py"))["dag"].tasks
+    task.execute({})
+    assert list((home.airflow / "logs").iterdir()) == []

@@ -15,6 +15,7 @@ PIPELINES: dict[str, tuple[Stage, ...]] = {
     "shape": shape.STAGES,
     "recommend": recommend.STAGES,
 }
+WEEKLY = ("history", "shape")
 WRITERS: dict[str, Stage] = {t.name: stage for stages in PIPELINES.values() for stage in stages for t in stage.writes}
 TABLES: dict[str, Table] = {table.name: table for stage in WRITERS.values() for table in stage.writes}
 

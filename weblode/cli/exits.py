@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from weblode.errors import WeblodeError
+from weblode.outages import outside_cause
 from weblode.progress import log_to_stderr
 
 
@@ -17,9 +18,9 @@ def as_command() -> Iterator[None]:
         yield
     except WeblodeError as error:
         sys.exit(f"weblode: {error}")
-    except OSError as error:
-        if not error.filename:
-            raise
-        sys.exit(f"weblode: {error.filename} cannot be used: {error.strerror}.")
     except KeyboardInterrupt:
         sys.exit("weblode: Interrupted. What was published stays as it was.")
+    except Exception as error:
+        if not (cause := outside_cause(error)):
+            raise
+        sys.exit(f"weblode: {cause}")

@@ -2,7 +2,7 @@
 
 import typer
 
-from weblode.cli import analysis, archive, export, inspect, live, platform, report, run, search, train
+from weblode.cli import analysis, archive, export, inspect, live, operate, platform, report, run, search, train
 from weblode.cli.exits import as_command
 from weblode.interpreter import tune_interpreter
 
@@ -23,6 +23,7 @@ app.command()(search.search)
 app.command()(inspect.inspect)
 app.command()(train.train)
 app.command()(train.recount)
+app.add_typer(operate.app)
 app.add_typer(analysis.app)
 app.add_typer(live.app)
 app.add_typer(run.app, name="run")

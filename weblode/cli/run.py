@@ -1,85 +1,83 @@
 """`weblode run`."""
 
+from datetime import date
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any, NoReturn
 
 import typer
 
 from weblode.cli.arguments import Day, Until
+from weblode.errors import WeblodeError
 
 app = typer.Typer(help="Run a pipeline's stages, checks and publishing, without Airflow.", no_args_is_help=True)
 
 Offline = Annotated[bool, typer.Option("--offline", help="Make no request: read pages from the archive.")]
+From = Annotated[str | None, typer.Option("--from", metavar="STAGE", help="Start from this stage.")]
+Stale = Annotated[bool, typer.Option("--stale", help="Run only the stages that are stale or missing.")]
+
+
+def _file(help_text: str) -> Any:
+    return typer.Option(exists=True, dir_okay=False, resolve_path=True, help=help_text)
 
 
 @app.command()
 def interests(
     day: Day,
     until: Until = None,
-    log: Annotated[
-        list[Path] | None,
-        typer.Option(exists=True, dir_okay=False, help="Log files to read, in place of those at [logs] path."),
-    ] = None,
+    log: Annotated[list[Path] | None, _file("Log files to read, in place of those at [logs] path.")] = None,
     more_logs: Annotated[list[Path] | None, typer.Argument(exists=True, dir_okay=False, hidden=True)] = None,
     offline: Offline = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show what the logs hold; make no request.")] = False,
+    stage: From = None,
+    stale: Stale = False,
 ) -> None:
     """Find each reader's interests from the logs of who read what."""
-    from weblode.launch.drivers import become_pipeline
-    from weblode.runs.plan import Options
-
     logs = tuple(dict.fromkeys(path.resolve() for path in [*(log or []), *(more_logs or [])]))  # --log a.log b.log
-    options = Options(first_day=day, last_day=until or day, offline=offline, logs=logs, logs_named=bool(logs))
-    become_pipeline("interests", options)
+    program = ["dry_run"] if dry_run else ["pipeline", "interests"]
+    _become(program, day, until, stage, stale, offline=offline, logs=logs, logs_named=bool(logs))
 
 
 @app.command()
-def digest(day: Day, until: Until = None, offline: Offline = False) -> None:
+def digest(day: Day, until: Until = None, offline: Offline = False, stage: From = None, stale: Stale = False) -> None:
     """Find what the watched sites said: stories, entities, relations and opinion."""
-    from weblode.launch.drivers import become_pipeline
-    from weblode.runs.plan import Options
-
-    become_pipeline("digest", Options(first_day=day, last_day=until or day, offline=offline))
+    _become(["pipeline", "digest"], day, until, stage, stale, offline=offline)
 
 
 @app.command()
-def history(day: Day) -> None:
+def history(day: Day, stage: From = None, stale: Stale = False) -> None:
     """Index the archive's stories through a day, for `weblode search`."""
-    from weblode.launch.drivers import become_pipeline
-    from weblode.runs.plan import Options
-
-    become_pipeline("history", Options(first_day=day, last_day=day))
+    _become(["pipeline", "history"], day, None, stage, stale)
 
 
 @app.command()
 def shape(
     day: Day,
-    edges: Annotated[
-        Path | None,
-        typer.Option(exists=True, dir_okay=False, resolve_path=True, help="Links to use: columns source and target."),
-    ] = None,
+    edges: Annotated[Path | None, _file("Links to use: columns source and target.")] = None,
+    stage: From = None,
+    stale: Stale = False,
 ) -> None:
     """Measure the archived web through a day: its bow tie, degrees, growth and lifetimes."""
-    from weblode.launch.drivers import become_pipeline
-    from weblode.runs.plan import Options
-
-    become_pipeline("shape", Options(first_day=day, last_day=day, edges=edges))
+    _become(["pipeline", "shape"], day, None, stage, stale, edges=edges)
 
 
 @app.command()
 def recommend(
     day: Day,
     until: Until = None,
-    items: Annotated[
-        Path | None,
-        typer.Option(exists=True, dir_okay=False, resolve_path=True, help="All the items, as JSON Lines or CSV."),
-    ] = None,
-    events: Annotated[
-        list[Path] | None,
-        typer.Option(exists=True, dir_okay=False, resolve_path=True, help="Events: columns user and item, at least."),
-    ] = None,
+    items: Annotated[Path | None, _file("All the items, as JSON Lines or CSV.")] = None,
+    events: Annotated[list[Path] | None, _file("Events: columns user and item, at least.")] = None,
+    stage: From = None,
+    stale: Stale = False,
 ) -> None:
     """Make each reader's list of a repository's items."""
-    from weblode.launch.drivers import become_pipeline
+    _become(["pipeline", "recommend"], day, until, stage, stale, items=items, events=tuple(events or ()))
+
+
+def _become(program: list[str], day: date, until: date | None, stage: str | None, stale: bool, **own: Any) -> NoReturn:
+    from weblode.launch.drivers import become_driver
     from weblode.runs.plan import Options
 
-    become_pipeline("recommend", Options(first_day=day, last_day=until or day, items=items, events=tuple(events or ())))
+    if until and until < day:
+        raise WeblodeError(f"--until {until} is before --day {day}.")
+    options = Options(first_day=day, last_day=until or day, first_stage=stage, only_stale=stale, **own)
+    become_driver(*program, options.model_dump_json())

@@ -12,8 +12,10 @@ from pathlib import Path
 from weblode.bundled import bundled
 from weblode.errors import WeblodeError
 from weblode.home import Home
+from weblode.warehouse.database import postgres_url
 
 USER = "admin"
+PASSWORD_VARIABLE = "WEBLODE_AIRFLOW_PASSWORD"  # of its database
 
 
 class Airflow:
@@ -44,6 +46,9 @@ class Airflow:
             "DAG_PROCESSOR__PARSING_PROCESSES": 1,
             "DAG_PROCESSOR__MIN_FILE_PROCESS_INTERVAL": 300,
         }
+        if database := self.home.settings().airflow.database:
+            url = postgres_url(database, PASSWORD_VARIABLE).render_as_string(hide_password=False)
+            options |= {"DATABASE__SQL_ALCHEMY_CONN": url, "DATABASE__SQL_ALCHEMY_CONN_ASYNC": url}
         no_proxy = ",".join(filter(None, [os.environ.get("no_proxy") or os.environ.get("NO_PROXY"), "127.0.0.1"]))
         return (
             {f"AIRFLOW__{name}": str(value) for name, value in options.items()}
@@ -73,12 +78,13 @@ class Airflow:
             raise WeblodeError(f"`airflow {' '.join(arguments)}` failed. Its output is in {path}.")
 
     def prepare(self) -> None:
-        """Creates or upgrades Airflow's database, once for each version."""
+        """Creates or upgrades Airflow's database, once for each version and database."""
         self.home.airflow.mkdir(mode=0o700, parents=True, exist_ok=True)
-        stamp = self.home.airflow / f"migrated-to-{version('apache-airflow-core')}"
-        if not stamp.exists():
+        stamp = self.home.airflow / "migrated"
+        current = f"{version('apache-airflow-core')} {self.home.settings().airflow.database or 'SQLite'}\n"
+        if not stamp.exists() or stamp.read_text() != current:
             self.call("db", "migrate")
-            stamp.touch()
+            stamp.write_text(current)
 
     def password(self) -> str:
         if not self.passwords_file.exists():

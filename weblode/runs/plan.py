@@ -21,6 +21,8 @@ class Options(BaseModel, frozen=True):
 
     first_day: date
     last_day: date
+    first_stage: str | None = None
+    only_stale: bool = False
     offline: bool = False
     logs: tuple[StoredPath, ...] = ()
     logs_named: bool = False  # by --log, not found at the settings' pattern

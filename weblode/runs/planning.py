@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+from collections.abc import Iterator
 from contextlib import AbstractContextManager, nullcontext
 from datetime import date
 from importlib.metadata import version
@@ -9,7 +10,7 @@ from importlib.metadata import version
 from weblode.archive.archive import Archive
 from weblode.assets import Assets
 from weblode.catalog.declarations import Stage
-from weblode.catalog.tables import find_stages
+from weblode.catalog.tables import find_stage, find_stages
 from weblode.errors import WeblodeError
 from weblode.home import Home
 from weblode.lake import table_folder
@@ -65,11 +66,25 @@ def find_inputs(ledger: Ledger, settings: Settings, stage: Stage, day: date) -> 
     return inputs
 
 
+def stages_to_run(ledger: Ledger, pipeline: str, day: date, options: Options) -> Iterator[Stage]:
+    """Lazy, because running one stage makes the next stale."""
+    for stage in _asked_stages(pipeline, options):
+        table = stage.writes[0].name
+        if not options.only_stale or day not in ledger.published_runs(table) or (table, day) in ledger.stale():
+            yield stage
+
+
+def _asked_stages(pipeline: str, options: Options) -> tuple[Stage, ...]:
+    stages = find_stages(pipeline)
+    return stages[stages.index(find_stage(pipeline, options.first_stage)) :] if options.first_stage else stages
+
+
 def expected_inputs(ledger: Ledger, settings: Settings, pipeline: str, options: Options) -> list[StoredPath]:
     """A guess at what a whole pipeline will read, by which Spark is tuned for a small or a large run."""
     paths = [*options.logs, *options.named_files]
+    to_run = list(stages_to_run(ledger, pipeline, options.first_day, options))
     for stage in find_stages(pipeline):
-        if stage.reads_logs and not options.logs_named:
+        if stage in to_run and stage.reads_logs and not options.logs_named:
             paths += _arrived_logs(ledger.home, settings, options.first_day)
         if stage.reads_archive:
             paths += Archive(ledger.home.archive).index_files()

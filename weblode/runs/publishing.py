@@ -8,10 +8,12 @@ from pkgutil import resolve_name
 
 from sqlalchemy.exc import DBAPIError
 
-from weblode.catalog.declarations import Table
+from weblode.catalog.declarations import Stage, Table
 from weblode.checks.findings import CheckFailed, Finding
+from weblode.lake import table_folder
 from weblode.runs.counts import Counts
 from weblode.runs.plan import Plan
+from weblode.settings import Settings
 from weblode.warehouse.ledger import Ledger
 from weblode.warehouse.loading import load, loaded_runs, unload
 
@@ -39,20 +41,32 @@ def check_and_publish(ledger: Ledger, plan: Plan, check_on_spark: Callable[[Tabl
 
 
 def publish(ledger: Ledger, plan: Plan, counts: Counts) -> None:
-    for_analysts = [table for table in plan.stage.writes if table.warehouse != "no"]
-    for table in for_analysts:
-        published = ledger.published_runs(table.name)
-        is_visible = published.get(plan.day) == plan.run_id  # a cleared check must not reload what analysts see
-        if not is_visible and plan.run_id in _kept_runs(plan, table, published | {plan.day: plan.run_id}):
-            load(ledger.engine, table, plan.run_id, plan.folder / table.name)
+    load_for_analysts(ledger, plan.settings, plan.stage, plan.day, plan.run_id)
     ledger.publish(plan.run_id, plan.day, counts.rows_out)
-    for table in for_analysts:
-        kept = _kept_runs(plan, table, ledger.published_runs(table.name))
-        for run_id in loaded_runs(ledger.engine, table) - kept:
-            if run_id <= plan.run_id:  # a later one may be loading now
+    unload_replaced(ledger, plan.settings, plan.stage, through=plan.run_id)
+    follow_up(ledger, plan.settings, plan.stage, plan.day)
+
+
+def load_for_analysts(ledger: Ledger, settings: Settings, stage: Stage, day: date, run_id: int) -> None:
+    for table in _for_analysts(stage):
+        published = ledger.published_runs(table.name)
+        is_visible = published.get(day) == run_id  # a cleared check must not reload what analysts see
+        if not is_visible and run_id in _kept_runs(settings, table, published | {day: run_id}):
+            load(ledger.engine, table, run_id, table_folder(ledger.home, table.name, day, run_id))
+
+
+def unload_replaced(ledger: Ledger, settings: Settings, stage: Stage, through: int | None = None) -> None:
+    """Runs after `through` are left, since one of them may be loading now."""
+    for table in _for_analysts(stage):
+        loaded = loaded_runs(ledger.engine, table)
+        for run_id in loaded - _kept_runs(settings, table, ledger.published_runs(table.name)):
+            if through is None or run_id <= through:
                 unload(ledger.engine, table, run_id)
-    if plan.stage.after_publishing:
-        resolve_name(plan.stage.after_publishing)(ledger, plan.settings, plan.day)
+
+
+def follow_up(ledger: Ledger, settings: Settings, stage: Stage, day: date) -> None:
+    if stage.after_publishing:
+        resolve_name(stage.after_publishing)(ledger, settings, day)
 
 
 @contextmanager
@@ -66,8 +80,12 @@ def recording_failure(ledger: Ledger, plan: Plan) -> Iterator[None]:
         raise
 
 
-def _kept_runs(plan: Plan, table: Table, published: dict[date, int]) -> set[int]:
+def _for_analysts(stage: Stage) -> list[Table]:
+    return [table for table in stage.writes if table.warehouse != "no"]
+
+
+def _kept_runs(settings: Settings, table: Table, published: dict[date, int]) -> set[int]:
     days = sorted(published)
     if table.warehouse == "recent days":
-        days = days[-plan.settings.warehouse.user_days :]
+        days = days[-settings.warehouse.user_days :]
     return {published[day] for day in days}

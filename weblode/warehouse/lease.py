@@ -57,7 +57,10 @@ class Lease:
                     pid=self.pid,
                 )
             )
-        return None if holds or not ahead else f"{ahead[0].holder}, which is making {ahead[0].day}"
+        if holds or not ahead:
+            return None
+        first = ahead[0]
+        return first.holder if first.day in (date.min, date.max) else f"{first.holder}, which is making {first.day}"
 
     def release(self) -> None:
         with self.engine.begin() as connection:
@@ -102,6 +105,13 @@ class Lease:
     @property
     def _mine(self) -> tuple:
         return leases.c.resource == self.resource, leases.c.holder == self.holder
+
+
+def days_in_hand(engine: Engine, resource: str) -> set[date]:
+    """Those that a live holder is making, or waiting to make."""
+    with exclusive(engine) as connection:
+        _forget_vanished(connection)
+        return set(connection.scalars(select(leases.c.day).where(leases.c.resource == resource)))
 
 
 def _forget_vanished(connection: Connection) -> None:

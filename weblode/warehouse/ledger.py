@@ -2,11 +2,11 @@
 
 import json
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import UTC, date, datetime
 from typing import Any
 
-from sqlalchemy import Connection, delete, func, insert, select, update
+from sqlalchemy import Connection, Row, delete, func, insert, select, update
 
 from weblode.catalog.declarations import Stage
 from weblode.errors import WeblodeError
@@ -43,13 +43,15 @@ class Ledger:
         with self.engine.connect() as connection:
             return {(row.table_name, row.day) for row in connection.execute(select(stale_tables))}
 
-    def latest_run(self, stage: Stage, day: date) -> int | None:
+    def runs(self, pipeline: str, day: date | None = None) -> Sequence[Row]:
+        """Oldest first, without their JSON."""
+        names = ("run_id", "stage", "day", "state", "started_at", "ended_at", "error", "removed")
+        query = select(*(runs.c[name] for name in names)).where(runs.c.pipeline == pipeline).order_by(runs.c.run_id)
         with self.engine.connect() as connection:
-            return connection.scalar(
-                select(func.max(runs.c.run_id)).where(
-                    runs.c.pipeline == stage.pipeline, runs.c.stage == stage.name, runs.c.day == day
-                )
-            )
+            return connection.execute(query.where(runs.c.day == day) if day else query).all()
+
+    def latest_run(self, stage: Stage, day: date) -> int | None:
+        return max((run.run_id for run in self.runs(stage.pipeline, day) if run.stage == stage.name), default=None)
 
     def start(self, stage: Stage, day: date, inputs: Inputs, options: str, versions: Mapping[str, str]) -> int:
         with exclusive(self.engine) as connection:
@@ -82,7 +84,7 @@ class Ledger:
     def fail(self, run_id: int, error: str) -> None:
         """A published run stays published, whatever a later check of it finds."""
         with self.engine.begin() as connection:
-            unpublished = update(runs).where(runs.c.run_id == run_id, runs.c.state != "published")
+            unpublished = update(runs).where(runs.c.run_id == run_id, runs.c.state.in_(("started", "failed")))
             connection.execute(unpublished.values(state="failed", ended_at=_now(), error=error))
 
     def publish(self, run_id: int, day: date, rows: Mapping[str, int]) -> None:
@@ -92,17 +94,43 @@ class Ledger:
             if (connection.scalar(select(func.max(published.c.run_id)).where(that_day)) or 0) > run_id:
                 raise WeblodeError(f"A later run has already published {day}, and this one would undo it.")
             _require_same_inputs(connection, run_id)
-            connection.execute(delete(published).where(that_day))
-            connection.execute(
-                insert(published),
-                [
-                    {"table_name": name, "day": day, "run_id": run_id, "row_count": count}
-                    for name, count in rows.items()
-                ],
-            )
+            _point(connection, run_id, day, rows)
             connection.execute(
                 update(runs).where(runs.c.run_id == run_id).values(state="published", ended_at=_now(), error=None)
             )
+
+    def restore(self, day: date, rows_by_run: Mapping[int, Mapping[str, int]]) -> None:
+        """Points the tables of several stages back at earlier runs, in one transaction."""
+        with exclusive(self.engine) as connection:
+            for run_id, rows in rows_by_run.items():
+                current = select(published.c.run_id).where(published.c.table_name.in_(rows), published.c.day == day)
+                undone = update(runs).where(runs.c.run_id.in_(current))
+                connection.execute(undone.values(state="rolled back", ended_at=_now()))
+                _point(connection, run_id, day, rows)
+
+    def expire(self, stages: Sequence[Stage], day: date) -> None:
+        """Takes a pipeline's day from readers. Days that were made from it do not become stale."""
+        tables = [table.name for stage in stages for table in stage.writes]
+        with exclusive(self.engine) as connection:
+            for entries in (published, run_inputs):
+                connection.execute(delete(entries).where(entries.c.table_name.in_(tables), entries.c.day == day))
+            of_day = update(runs).where(runs.c.pipeline == stages[0].pipeline, runs.c.day == day)
+            connection.execute(of_day.values(state="expired"))
+
+    def note_removed(self, run_id: int) -> None:
+        with self.engine.begin() as connection:
+            connection.execute(update(runs).where(runs.c.run_id == run_id).values(removed=True))
+
+    def recount(self, run_id: int, table: str, rows: int) -> None:
+        with self.engine.begin() as connection:
+            pointer = update(published).where(published.c.run_id == run_id, published.c.table_name == table)
+            connection.execute(pointer.values(row_count=rows))
+
+
+def _point(connection: Connection, run_id: int, day: date, rows: Mapping[str, int]) -> None:
+    connection.execute(delete(published).where(published.c.table_name.in_(rows), published.c.day == day))
+    pointers = [{"table_name": name, "day": day, "run_id": run_id, "row_count": count} for name, count in rows.items()]
+    connection.execute(insert(published), pointers)
 
 
 def _require_same_inputs(connection: Connection, run_id: int) -> None:

@@ -8,6 +8,7 @@ runs = table(
     column("day", Date),
     column("started_at", DateTime),
     column("ended_at", DateTime),
+    column("removed", Boolean),
     *(
         column(name, Text)
         for name in ("pipeline", "stage", "state", "options", "versions", "counts", "checks", "error")

@@ -1,0 +1,38 @@
+"""The wait for a day's logs. Between looks, a sensor holds no worker."""
+
+from datetime import timedelta
+from inspect import getdoc
+from typing import Any
+
+from airflow.sdk import BaseSensorOperator, Context
+
+from weblode.home import Home
+from weblode_airflow.errors import no_retry_for_named_causes
+from weblode_airflow.schedule import day_of
+
+
+class WaitForLogs(BaseSensorOperator):
+    """Waits until the day's logs are complete at `[logs] path`: a later line is there, or the marker `<day>.done`.
+
+    It fails after a day of waiting. Deliver the logs, or create the marker to go on with what is there, then clear it.
+    """
+
+    def __init__(self, task_id: str = "wait_for_logs", **kwargs: Any) -> None:
+        waiting: dict[str, Any] = {
+            "mode": "reschedule",
+            "poke_interval": 120,
+            "timeout": timedelta(days=1),
+            "doc_md": getdoc(WaitForLogs),
+        }
+        super().__init__(task_id=task_id, execution_timeout=timedelta(minutes=30), **waiting | kwargs)
+
+    def poke(self, context: Context) -> bool:
+        from weblode.logs.arrival import files_for_day
+
+        with no_retry_for_named_causes():
+            home, day = Home.from_environment(), day_of(context)
+            settings = home.settings()
+            files = files_for_day(home, settings.logs, day, settings.zone)
+        state = "not complete yet" if files is None else f"complete, in {len(files)} files"
+        self.log.info("This run makes %s. Its logs at %s are %s.", day, home.locate(settings.logs.path), state)
+        return files is not None

@@ -1,0 +1,22 @@
+"""Failures that come from the machine or a server, and not from Weblode or its input. A retry may mend them."""
+
+import re
+
+_KEPT = "What was published stays as it was."
+# By their text, since they come through Java, HTTP and several drivers, each with exceptions of its own.
+_NO_ROOM = re.compile(r"No space left on device|Disk quota exceeded|database or disk is full|DiskSpace quota of .*")
+
+
+def outside_cause(error: BaseException) -> str | None:
+    """What to tell the operator in place of a stack trace, or None if the error is of another kind."""
+    kinds = {f"{kind.__module__.partition('.')[0]}.{kind.__name__}" for kind in type(error).__mro__}
+    if no_room := _NO_ROOM.search(str(error)):
+        return f"There is no room to write: {no_room[0][:200]}. {_KEPT} Free some space, then run it again."
+    if kinds & {"sqlalchemy.OperationalError", "psycopg.OperationalError"}:
+        cause = str(getattr(error, "orig", error)).strip().partition("\n")[0]
+        return f"The database cannot be used: {cause}. {_KEPT} `weblode doctor` shows when it is back."
+    if kinds & {"requests.ConnectionError", "requests.Timeout"}:
+        return f"HDFS does not answer: {str(error).partition(': Max retries')[0]}. {_KEPT}"
+    if isinstance(error, OSError) and error.filename:
+        return f"{error.filename} cannot be used: {error.strerror}."
+    return None
