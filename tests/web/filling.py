@@ -1,6 +1,6 @@
 """A home with a little of everything, made without Spark. Much of its text is markup, which must stay text."""
 
-from datetime import date
+from datetime import UTC, date, datetime
 
 from fastapi import FastAPI
 from fastapi.testclient import TestClient
@@ -32,6 +32,7 @@ def fill(home):
     keep(home, *(response("https://a.example/next", f"<h1>{day}日的下一篇</h1>", day=day) for day in (2, 20)))
     publish_index(home, [OPENING, CLOSING])
     _fill_readers(home)
+    _fill_recommendations(home)
     _fill_digest(home, EARLIER, stories=2)
     _fill_digest(home, DAY, stories=5)
     _fill_shape(home)
@@ -74,6 +75,22 @@ def _fill_digest(home, day, stories):
     put(home, day, reports=[{"language": "zh", "title": "", "html": render(digest, home.settings())}])
 
 
+def _fill_recommendations(home):
+    titles = {"a": f"湿地的碳汇{MARKUP}", "b": None, "c": "城市热岛"}
+    put(home, items=[{"item_id": item, "title": title, "available": True} for item, title in titles.items()])
+    put(
+        home,
+        user_items=[{"user_id": "ann", "item_id": "c", "strength": 0.8}],
+        user_models=[{"user_id": "ann", "keyword": f"遥感{MARKUP}", "weight": 0.8, "action": "save"}],
+    )
+    listed = [{"item_id": item, "rank": rank, "score": 1.0, "because": MARKUP} for rank, item in enumerate("ab", 1)]
+    put(home, recommendations=[row | {"user_id": "ann"} for row in listed], popular_items=listed)
+    scored = {"split_at": datetime(2026, 3, 7, tzinfo=UTC), "readers": 12, "precision_at_20": 0.05, "recall_at_20": 0.5}
+    for day in (EARLIER, DAY):
+        scores = {"blend": day.day / 25, "keywords": 0.2, "popularity": 0.1}
+        put(home, day, recommend_accuracy=[scored | {"method": m, "ndcg_at_20": ndcg} for m, ndcg in scores.items()])
+
+
 def _fill_shape(home):
     sizes = {"scc": 40, "in": 10, "out": 30, "tubes": 0, "tendrils": 15, "disconnected": 5}
     put(
@@ -96,6 +113,8 @@ ADDRESSES = {
     "/entity": f"entity?name={NAME}",
     "/readers": "readers",
     "/reader": "reader?id=ann",
+    "/recommendations": "recommendations",
+    "/recommended": "recommended?id=ann",
     "/search": "search?q=市运会",
     "/story/{story_id}": f"story/{OPENING['story_id']}",
     "/replay": f"replay?url={FIRST_COPY}",

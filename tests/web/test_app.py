@@ -54,6 +54,7 @@ def test_what_is_typed_stays_text(client, address):
         ("entities", "run digest"),
         ("entity?name=a", "run digest"),
         ("readers", "run interests"),
+        ("recommendations", "run recommend"),
         ("search?q=a", "run history"),
         ("replay", "archive import"),
         ("shape", "run shape"),

@@ -121,3 +121,13 @@ def test_health_shows_rejects_warnings_stale_days_and_failures(home):
     ledger.fail(write(home, user_interests=[]).run_id, "Spark ran out of memory")
     assert "✕ 1</a>" in client.get("health").text
     assert "Spark ran out of memory" in client.get("health/user_interests").text
+
+
+def test_recommendations_show_their_accuracy_and_lead_to_a_readers_list(open_page):
+    page = open_page("recommendations")
+    assert texts(page, "section > table td.n")[:3] == ["0.050", "0.500", "0.360"]
+    assert texts(page, "details td")[4:6] == [str(EARLIER), "0.320"]
+    reader = open_page(target(page, "a.tag"))
+    assert texts(reader, "main > section td")[1::3] == [f"湿地的碳汇{MARKUP}", "b"]
+    assert "城市热岛" in texts(reader, ".columns td")
+    assert "No list" in open_page("recommended?id=nobody", 404).select_one(".empty").text

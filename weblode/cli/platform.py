@@ -8,11 +8,16 @@ import typer
 from weblode.home import Home
 
 
-def demo() -> None:
+def demo(
+    recommend: Annotated[
+        bool, typer.Option("--recommend", help="Instead, make recommendations for a sample repository.")
+    ] = False,
+) -> None:
     """Run the sample site and its logs through Airflow, in a home of its own."""
+    from weblode.demo.recommend import run_recommend_demo
     from weblode.demo.run import run_demo
 
-    run_demo(Home.from_environment())
+    (run_recommend_demo if recommend else run_demo)(Home.from_environment())
 
 
 def up(port: Annotated[int, typer.Option(min=1, max=65535, help="The port on 127.0.0.1.")] = 8080) -> None:

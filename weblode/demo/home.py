@@ -8,9 +8,9 @@ from weblode.home import Home
 MARKER = ".weblode-demo"
 
 
-def fresh_demo_home(parent: Home) -> Home:
+def fresh_demo_home(parent: Home, name: str = "demo") -> Home:
     """Empties an earlier demo's folder, and never any other."""
-    folder = parent.path if (parent.path / MARKER).exists() else parent.path / "demo"
+    folder = parent.path if (parent.path / MARKER).exists() else parent.path / name
     if (folder / MARKER).exists():
         shutil.rmtree(folder)
     elif folder.exists() and any(folder.iterdir()):

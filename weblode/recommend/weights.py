@@ -13,3 +13,6 @@ MOST_VIEWED = 0.5  # under every action that says "this interests me"
 MOST_CLICKS = 7  # a view's S is MOST_VIEWED × log(1 + clicks) / log(1 + MOST_CLICKS)
 CLICK_SECONDS = 600  # clicks on one item count together within this time
 GLANCE_SECONDS = 60  # a view with a known dwell of this or less counts nothing
+
+RELATED = 0.5  # of a keyword's weight, for each step to a broader or narrower term
+STATED = ("declare", "search")  # the actions that name keywords, not an item

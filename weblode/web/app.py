@@ -12,7 +12,7 @@ from starlette.exceptions import HTTPException
 
 from weblode.errors import WeblodeError
 from weblode.home import Home
-from weblode.web import digest, entities, health, readers, replay, search, shape
+from weblode.web import digest, entities, health, readers, recommendations, replay, search, shape
 from weblode.web.view import HEADERS, Sources, View
 
 _STATIC = {path.name: path for path in (Path(__file__).parent / "static").iterdir()}
@@ -23,7 +23,7 @@ def create_app(home: Home, login: Callable[..., object], login_url: str = "/logi
     # FastAPI's own pages and mounted folders would escape the dependency, so there are none.
     app = FastAPI(dependencies=[Depends(login)], openapi_url=None, redirect_slashes=False)
     app.state.sources = Sources(home)
-    for subject in (digest, entities, readers, search, replay, shape, health):
+    for subject in (digest, entities, readers, recommendations, search, replay, shape, health):
         app.include_router(subject.router)
 
     @app.get("/static/{name}")

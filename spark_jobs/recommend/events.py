@@ -1,0 +1,120 @@
+"""All events through the day: those of the latest earlier day, with what files and the collector add."""
+
+import logging
+from collections import Counter
+from datetime import date, datetime, time, timedelta
+
+from pyspark.sql import DataFrame, Window
+from pyspark.sql import functions as F
+
+from spark_jobs.job import Job, Result
+from spark_jobs.scratch import frame_of
+from weblode.errors import WeblodeError
+from weblode.live.landed import landed_files, landing_folder
+from weblode.recommend.events.reading import EVENT_ROWS, EventReader, find_files
+from weblode.recommend.items.dspace import people_by_email
+
+log = logging.getLogger(__name__)
+
+LATE_DAYS = 7  # live events may land this long after their day, as when the stream was down
+LANDED = (
+    "event_id string, user_id string, item_id string, action string, at timestamp, value string, dwell double, "
+    "view_id string"
+)
+KEPT = ("event_key", "user_id", "item_id", "action", "at", "value", "dwell", "view_id")
+LATER = "later"  # no fault: such an event waits for its own day
+
+
+def run(job: Job) -> Result:
+    earlier = job.window("reader_events").where(~job.is_forgotten())
+    rows = from_files(job).unionByName(from_collector(job), allowMissingColumns=True).where(~job.is_forgotten())
+    rows = keyed(
+        with_known_items(rows, job.table("item_records")), datetime.combine(job.day, time(), job.settings.zone)
+    )
+    rows = rows.withColumn("reason", F.when(F.to_date("at") > job.day, LATER).otherwise(F.col("reason")))
+    rows = mark_duplicates(mark_fast_readers(rows, job.settings.recommend.bot_items_per_minute), earlier)
+    rows = job.materialize(rows.select(*KEPT, "place", "reason", "is_timeless", "is_reread"))
+
+    totals = rows.where(~F.col("is_reread")).groupBy("reason", "is_timeless").count().collect()
+    reasons = sum((Counter({row.reason: row["count"]}) for row in totals), Counter[str | None]())
+    if job.options.first_day < job.options.last_day and any(row.is_timeless and not row.reason for row in totals):
+        raise WeblodeError("Some events have no time, so --until cannot tell their day. Name one day, or add times.")
+    refuse_unusable(job, reasons)
+    rejects = rows.where((F.col("reason") != LATER) & ~F.col("is_reread")).withColumn("item", F.col("place"))
+    events = earlier.select(*KEPT).union(rows.where(F.col("reason").isNull()).select(*KEPT))
+    return Result({"reader_events": events}, reasons.total() - reasons[LATER], rejects)
+
+
+def from_files(job: Job) -> DataFrame:
+    settings = job.settings.recommend
+    paths = job.options.events or find_files(job.home.path, settings.events)
+    people = people_by_email(settings.dspace_database) if paths and settings.dspace_database else {}
+    reader = EventReader(settings, job.settings.zone, people)
+    rows = frame_of(job, (batch for path in paths for batch in reader.read(path)), EVENT_ROWS)
+    return rows.withColumn("is_reread", F.lit(False))
+
+
+def from_collector(job: Job) -> DataFrame:
+    """Days that were read before are searched for latecomers, and their rejects are not counted again."""
+    last = max(job.plan.inputs["reader_events"], default=None)
+    days = [date.fromisoformat(folder.name) for folder in landing_folder(job.home).glob("????-??-??")]
+    days = [day for day in days if day <= job.day and (not last or day > last - timedelta(LATE_DAYS))]
+    rows = job.spark.read.schema(LANDED).parquet(*(str(path) for day in days for path in landed_files(job.home, day)))
+    is_reread = F.to_date("at") <= last if last else F.lit(False)
+    return rows.withColumns({"place": F.concat(F.lit("live_events/"), F.to_date("at")), "is_reread": is_reread})
+
+
+def with_known_items(rows: DataFrame, records: DataFrame) -> DataFrame:
+    """Aliases become items' ids. An item's own id wins over another's alias."""
+    names = records.select("item_id", F.posexplode(F.array_prepend("aliases", F.col("item_id"))).alias("nth", "named"))
+    names = names.groupBy("named").agg(F.min(F.struct("nth", "item_id"))["item_id"].alias("item_id"))
+    rows = rows.withColumnRenamed("item_id", "named").join(names, "named", "left")
+    is_unknown = F.col("named").isNotNull() & F.col("item_id").isNull()
+    return rows.withColumn("reason", F.coalesce("reason", F.when(is_unknown, "unknown_item")))
+
+
+def keyed(rows: DataFrame, start_of_day: datetime) -> DataFrame:
+    """The key of an event with no time leaves the day out, so reading its file on a later day adds nothing."""
+    fields = F.xxhash64("user_id", "item_id", "action", "at", "value")
+    return rows.withColumns(
+        {
+            "event_key": F.when(F.col("event_id").isNull(), fields).otherwise(F.xxhash64("user_id", "event_id")),
+            "is_timeless": F.col("at").isNull(),
+            "at": F.coalesce("at", F.lit(start_of_day)),
+        }
+    )
+
+
+def mark_fast_readers(rows: DataFrame, items_a_minute: int) -> DataFrame:
+    """Only an item's first opening of a day counts towards a rate, so that reloading makes nobody a bot."""
+    if not items_a_minute:
+        return rows
+    is_opening = F.col("action").isin("view", "download") & F.col("reason").isNull() & ~F.col("is_timeless")
+    rows = rows.withColumn("on", F.to_date("at"))
+    opened = rows.where(is_opening).groupBy("user_id", "on", "item_id").agg(F.unix_millis(F.min("at")).alias("ms"))
+    taken = F.col("ms") - F.lag("ms", items_a_minute - 1).over(Window.partitionBy("user_id", "on").orderBy("ms"))
+    bots = opened.withColumn("is_bot", taken < 60_000).where("is_bot").select("user_id", "on", "is_bot").distinct()
+    rows = rows.join(bots, ["user_id", "on"], "left")
+    return rows.withColumn("reason", F.coalesce("reason", F.when(F.col("is_bot") & is_opening, "bot_rate")))
+
+
+def mark_duplicates(rows: DataFrame, earlier: DataFrame) -> DataFrame:
+    rows = rows.join(earlier.select("event_key", F.lit(True).alias("is_known")), "event_key", "left")
+    usable_first = Window.partitionBy("event_key").orderBy("reason", "at", F.desc("dwell"), "item_id", "place")
+    is_repeat = F.col("is_known") | (F.row_number().over(usable_first) > 1)
+    return rows.withColumn("reason", F.coalesce("reason", F.when(is_repeat, "duplicate")))
+
+
+def refuse_unusable(job: Job, reasons: Counter[str | None]) -> None:
+    if not reasons or reasons[None] or reasons["duplicate"]:
+        return
+    if set(reasons) == {LATER}:
+        if job.day < job.options.last_day:
+            return
+        problem = f"Every event is later than {job.day}. Check --day."
+    else:
+        counts = ", ".join(f"{count:,} {reason}" for reason, count in reasons.most_common() if reason != LATER)
+        problem = f"No event can be used: {counts}. docs/recommend.md explains each reason."
+    if job.options.events and job.day == job.options.last_day:
+        raise WeblodeError(problem)
+    log.warning("%s", problem)

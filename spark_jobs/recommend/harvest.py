@@ -1,0 +1,95 @@
+"""The repository's items as they stood on the day."""
+
+from collections.abc import Iterable, Iterator
+from datetime import timedelta
+from itertools import islice
+
+import pyarrow as pa
+from pyspark.sql import DataFrame, Window
+from pyspark.sql import functions as F
+
+from spark_jobs.arrow import arrow_schema
+from spark_jobs.job import Job, Result
+from spark_jobs.scratch import frame_of
+from weblode.errors import WeblodeError
+from weblode.recommend.items.dspace import read_database
+from weblode.recommend.items.files import read_items
+from weblode.recommend.items.oai import harvest
+from weblode.recommend.items.record import Record
+
+RECORDS = (
+    "number long, place string, item_id string, title string, abstract string, url string, subjects array<string>, "
+    "aliases array<string>, owners array<string>, added_on date, available boolean, reason string"
+)
+DESCRIPTION = ("title", "abstract", "url", "subjects", "aliases")
+NO_SOURCE = (
+    "There is no source of items. Name a file with --items, or set one of `items`, `oai_url` and `dspace_database` "
+    "under [recommend] in {settings}. `weblode demo --recommend` shows a sample."
+)
+
+
+def run(job: Job) -> Result:
+    earlier = job.window("item_records")
+    source, records, is_whole = open_source(job, earlier)
+    rows = frame_of(job, _batches(records, is_whole), RECORDS)
+    is_replaced = F.row_number().over(Window.partitionBy("item_id").orderBy(F.desc("number"))) > 1
+    rows = job.materialize(rows.withColumn("reason", F.coalesce("reason", F.when(is_replaced, "duplicate"))))
+    given = rows.where(F.col("reason").isNull()).withColumn("source", F.lit(source))
+    # A source shows today's repository, whatever day is being made.
+    items = merge(earlier, given, is_whole).where(F.coalesce(F.col("added_on") <= job.day, F.lit(True)))
+    if job.rows("item_records"):  # on the first day, an undated item may be of any age
+        items = items.withColumn("added_on", F.coalesce("added_on", F.when(F.col("is_new"), F.lit(job.day))))
+    owners = given.join(items, "item_id", "semi").select(F.explode("owners").alias("user_id"), "item_id")
+    return Result(
+        {"item_records": items, "item_owners": owners.where(~job.is_forgotten()).distinct()},
+        rows_in=rows.count(),
+        rejects=rows.where(F.col("reason").isNotNull()).withColumn("item", F.col("place")),
+    )
+
+
+def open_source(job: Job, earlier: DataFrame) -> tuple[str, Iterator[Record], bool]:
+    """Its name, its records, and whether they are all of the repository and not only its changes."""
+    settings, zone = job.settings.recommend, job.settings.zone
+    if path := job.options.items or (settings.items and job.home.path / settings.items):
+        return "file", read_items(path, settings, zone), True
+    if settings.dspace_database:
+        return "dspace", read_database(settings.dspace_database, job.day, zone), True
+    if not settings.oai_url:
+        raise WeblodeError(NO_SOURCE.format(settings=job.home.settings_file))
+    source, period = f"{settings.oai_url} {settings.oai_set or ''}".strip(), settings.full_harvest_days
+    last = max(job.plan.inputs["item_records"], default=None)
+    since = None
+    if last and job.rows("item_records") and last.toordinal() // period == job.day.toordinal() // period:
+        is_same_source = earlier.where(F.col("available") & (F.col("source") != source)).isEmpty()
+        since = last - timedelta(1) if is_same_source else None  # a day's margin, as the protocol's days are in UTC
+    return source, harvest(settings.oai_url, settings.oai_set, since, zone), since is None
+
+
+def merge(earlier: DataFrame, given: DataFrame, is_whole: bool) -> DataFrame:
+    """What is gone keeps its description, since it still says what its readers care about."""
+    is_described = F.col("new.available") | F.col("new.title").isNotNull() | F.col("old.available").isNull()
+    return (
+        earlier.alias("old")
+        .join(given.alias("new"), "item_id", "full")
+        .select(
+            "item_id",
+            *(F.when(is_described, F.col(f"new.{c}")).otherwise(F.col(f"old.{c}")).alias(c) for c in DESCRIPTION),
+            F.coalesce("old.added_on", "new.added_on").alias("added_on"),
+            F.coalesce("new.available", F.col("old.available") & F.lit(not is_whole)).alias("available"),
+            F.coalesce("new.source", "old.source").alias("source"),
+            F.col("old.available").isNull().alias("is_new"),
+        )
+    )
+
+
+def _batches(records: Iterable[Record], is_whole: bool) -> Iterator[pa.RecordBatch]:
+    schema, rows = arrow_schema(RECORDS), ({"number": number} | vars(record) for number, record in enumerate(records))
+    count, faults = 0, []
+    while chunk := list(islice(rows, 5000)):
+        count += len(chunk)
+        faults += [f"{row['place']} ({row['reason']})" for row in chunk if row["reason"]]
+        yield pa.RecordBatch.from_pylist(chunk, schema)
+    if is_whole and not count:
+        raise WeblodeError("The source has no items. Publishing that would withdraw every list, so nothing is changed.")
+    if len(faults) > count / 2:
+        raise WeblodeError(f"{len(faults):,} of the source's {count:,} items cannot be used, first {faults[0]}.")

@@ -1,0 +1,99 @@
+"""Each reader's items and keywords, weighed by what they did."""
+
+import math
+
+from pyspark.sql import Column, DataFrame, Window
+from pyspark.sql import functions as F
+
+from spark_jobs.arrow import small_frame
+from spark_jobs.job import Job, Result
+from weblode.recommend import weights as W
+from weblode.recommend.vocabulary import Matcher, Vocabulary, load_vocabulary
+
+
+def run(job: Job) -> Result:
+    events = job.table("reader_events")
+    actions = job.materialize(item_actions(events, job.table("item_owners")))
+    tables = {"user_items": user_items(actions), "user_models": user_models(job, actions, events)}
+    return Result(tables, rows_in=job.rows("reader_events"))
+
+
+def item_actions(events: DataFrame, owners: DataFrame) -> DataFrame:
+    """Rows of user_id, item_id, action, at and strength, which is S."""
+    is_view, rating = F.col("action") == "view", F.col("value").try_cast("int")
+    strength = (
+        F.when(F.col("action") == "rate", F.coalesce(F.get(F.lit(list(W.RATINGS)), rating), F.lit(0.0)))
+        .when(F.col("action") == "upload", W.UPLOAD)
+        .otherwise(W.KEEP)
+    )
+    uploads = owners.select("user_id", "item_id", F.lit("upload").alias("action"))
+    others = events.where(F.col("item_id").isNotNull() & ~is_view).unionByName(uploads, allowMissingColumns=True)
+    others = others.select("user_id", "item_id", "action", "at", strength.alias("strength"))
+    return others.unionByName(views(events.where(is_view)))
+
+
+def views(events: DataFrame) -> DataFrame:
+    """S grows with the logarithm of the clicks within 600 s. A glance is no click."""
+    page_view = F.coalesce("view_id", F.col("event_key").cast("string"))
+    opened = events.repartition("user_id").groupBy("user_id", "item_id", page_view)
+    opened = opened.agg(F.min("at").alias("at"), F.max("dwell").alias("dwell"))
+    lately = Window.partitionBy("user_id", "item_id").orderBy(F.unix_seconds("at")).rangeBetween(-W.CLICK_SECONDS, 0)
+    clicks = F.count_if(F.col("dwell").isNull() | (F.col("dwell") > W.GLANCE_SECONDS)).over(lately)
+    strength = W.MOST_VIEWED * F.log1p(F.least(clicks, F.lit(W.MOST_CLICKS))) / math.log1p(W.MOST_CLICKS)
+    return opened.select("user_id", "item_id", F.lit("view").alias("action"), "at", strength.alias("strength"))
+
+
+def user_items(actions: DataFrame) -> DataFrame:
+    strength, last_on = _rounded(F.max("strength")), F.to_date(F.max("at"))
+    return actions.groupBy("user_id", "item_id").agg(strength.alias("strength"), last_on.alias("last_on"))
+
+
+def user_models(job: Job, actions: DataFrame, events: DataFrame) -> DataFrame:
+    """A keyword's weight is the greatest that any action gives it. Of equal ones, a model keeps those met most."""
+    items, vocabulary = job.table("items"), load_vocabulary(job.assets.value)
+    given = from_items(actions, items).unionByName(from_words(events, items, vocabulary))
+    given = with_related(given, vocabulary).withColumn("weight", _rounded(F.col("weight"))).where("weight > 0")
+    strongest = F.max(F.struct("weight", F.col("action").isin(*W.STATED).alias("is_stated"), "action"))
+    keywords = given.repartition("user_id").groupBy("user_id", "keyword")
+    keywords = keywords.agg(strongest.alias("by"), F.count("*").alias("times")).select("*", "by.*")
+    order = Window.partitionBy("user_id").orderBy(F.desc("weight"), F.desc("is_stated"), F.desc("times"), "keyword")
+    kept = F.col("place") <= job.settings.recommend.keywords_per_user
+    return keywords.withColumn("place", F.row_number().over(order)).where(kept)
+
+
+def from_items(actions: DataFrame, items: DataFrame) -> DataFrame:
+    """S × P on an item's first keywords, and the whole of an upload's weight on them all."""
+    keywords = items.select("item_id", F.posexplode("keywords").alias("place", "keyword"))
+    leading = keywords.where(F.col("place") < len(W.PLACE_WEIGHTS))
+    leading = leading.withColumn("share", F.get(F.lit(list(W.PLACE_WEIGHTS)), "place"))
+    is_upload = F.col("action") == "upload"
+    read = actions.where(~is_upload).join(leading, "item_id")
+    own = actions.where(is_upload).join(keywords.withColumn("share", F.lit(1.0)), "item_id")
+    weight = F.col("strength") * F.col("share")
+    return read.unionByName(own).select("user_id", "keyword", weight.alias("weight"), "action")
+
+
+def from_words(events: DataFrame, items: DataFrame, vocabulary: Vocabulary) -> DataFrame:
+    stated = events.where(F.col("action").isin(*W.STATED) & F.col("value").isNotNull())
+    matches = []
+    if texts := stated.select("value").distinct().toArrow()["value"].to_pylist():
+        matcher = Matcher(items.select(F.explode("keywords")).distinct().toArrow()[0].to_pylist(), vocabulary)
+        matches = [(text, keyword) for text in texts for keyword in matcher.keywords(text)]
+    matched = stated.join(small_frame(events.sparkSession, "value string, keyword string", matches), "value")
+    weight = F.when(F.col("action") == "declare", W.DECLARE).otherwise(W.SEARCH)
+    return matched.select("user_id", "keyword", weight.alias("weight"), "action")
+
+
+def with_related(given: DataFrame, vocabulary: Vocabulary) -> DataFrame:
+    """Any interest implies the broader terms. One that is stated also asks for the narrower ones."""
+    if not vocabulary.narrower:
+        return given
+    columns = "keyword string, related string, share double, is_narrower boolean"
+    related = given.join(small_frame(given.sparkSession, columns, vocabulary.relations()), "keyword")
+    related = related.where(~F.col("is_narrower") | F.col("action").isin(*W.STATED))
+    return given.union(related.select("user_id", "related", F.col("weight") * F.col("share"), "action"))
+
+
+def _rounded(weight: Column) -> Column:
+    """To four places. Spark's own `round` goes through BigDecimal, which is many times slower."""
+    return F.rint(weight * 10_000) / 10_000

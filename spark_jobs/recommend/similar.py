@@ -1,0 +1,16 @@
+"""Each available item's most similar items."""
+
+import numpy as np
+
+from spark_jobs.job import Job, Result
+from spark_jobs.recommend.ranking import library_of, map_blocks
+from weblode.recommend.ranking.similar import Similarity
+
+SIMILAR = "item_id string, similar_id string, rank int, score double"
+
+
+def run(job: Job) -> Result:
+    library = library_of(job, job.table("user_items"))
+    items = np.flatnonzero(library.available)
+    similar = map_blocks(job, Similarity(library).lists, items, len(library.items), SIMILAR)
+    return Result({"similar_items": similar}, rows_in=job.rows("items"))

@@ -1,0 +1,1 @@
+"""Readers' events, from delimited files and from DSpace's statistics and log."""

@@ -1,0 +1,1 @@
+"""Scores of items for readers and for other items, in arrays."""
