@@ -1,0 +1,79 @@
+"""The two streams of messages. Each has the columns `body`, `place` and `arrived`."""
+
+import re
+from collections.abc import Sequence
+from importlib.metadata import version
+from pathlib import Path
+
+from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import functions as F
+
+from weblode.home import Home
+from weblode.launch.jars import fetch_jars
+from weblode.live.consumer import Message
+from weblode.live.folders import live_folder
+from weblode.live.kafka import KafkaQueue
+from weblode.live.queues import FolderQueue
+from weblode.storage.files import remove_tree
+
+# These bound the driver's memory while it works off a backlog.
+MESSAGES_A_BATCH = 20_000
+FILES_A_BATCH = 50
+
+
+class KafkaSource:
+    """Spark's checkpoint says where to go on after a restart."""
+
+    batches_a_query = float("inf")
+
+    def __init__(self, queue: KafkaQueue) -> None:
+        self.queue = queue
+        self.name = f"the topic {queue.topic} at {queue.servers}"
+        queue.create_topic()
+        fetched = fetch_jars(f"org.apache.spark:spark-sql-kafka-0-10_2.13:{version('pyspark')}")
+        # Spark has the rest of what Maven brings, some of it in later versions.
+        self.jars = sorted(jar for jar in fetched.iterdir() if re.search("kafka|commons-pool2", jar.name))
+
+    def open(self, spark: SparkSession) -> tuple[DataFrame, Path]:
+        """The stream, and the folder of its checkpoint."""
+        self.queue.create_topic()
+        options = {
+            "kafka.bootstrap.servers": self.queue.servers,
+            "subscribe": self.queue.topic,
+            "startingOffsets": "earliest",
+            "maxOffsetsPerTrigger": str(MESSAGES_A_BATCH),
+            "failOnDataLoss": "false",  # what Kafka's retention has deleted must not stop the rest for ever
+        }
+        records = spark.readStream.format("kafka").options(**options).load()
+        place = F.format_string("offset %d of partition %d", "offset", "partition")
+        columns = F.col("value").alias("body"), place.alias("place"), F.col("timestamp").alias("arrived")
+        return records.select(*columns), self.queue.checkpoint()
+
+    def finish(self, messages: Sequence[Message]) -> None:
+        """Kafka keeps them."""
+
+
+class FolderSource:
+    """What is still in the folder is what is left to do, so each query starts with a new checkpoint."""
+
+    batches_a_query = 5000  # Spark's list of the files that it has seen only grows, and is rewritten every ten batches
+    jars: Sequence[Path] = ()
+
+    def __init__(self, home: Home, queue: FolderQueue) -> None:
+        self.queue = queue
+        self.name = str(live_folder(home, "incoming"))
+        self.checkpoint = live_folder(home, "checkpoints") / "folder"
+
+    def open(self, spark: SparkSession) -> tuple[DataFrame, Path]:
+        remove_tree(self.checkpoint)
+        reader = spark.readStream.options(maxFilesPerTrigger=FILES_A_BATCH, ignoreMissingFiles=True)
+        lines = reader.text(re.sub(r"[\[\]{}*?\\]", r"\\\g<0>", str(self.queue.folder)))
+        columns = "cast(value as binary) body", "_metadata.file_name place", "_metadata.file_modification_time arrived"
+        return lines.selectExpr(*columns), self.checkpoint
+
+    def finish(self, messages: Sequence[Message]) -> None:
+        for name in {message.place for message in messages}:
+            (self.queue.folder / name).unlink(missing_ok=True)
+
+
+Source = KafkaSource | FolderSource

@@ -1,0 +1,67 @@
+"""The streaming query: a micro-batch of messages every half second, handed to the consumer on the driver."""
+
+import logging
+from threading import Event
+
+from pyspark.sql import DataFrame, SparkSession
+
+from spark_jobs.live.sources import Source
+from weblode.errors import WeblodeError
+from weblode.live.consumer import Consumer, Message
+from weblode.settings import Settings
+
+log = logging.getLogger(__name__)
+
+TRIGGER = "500 milliseconds"
+RETRY_SECONDS = 5
+_PROPERTIES = {
+    "spark.sql.adaptive.enabled": False,
+    "spark.sql.files.minPartitionNum": 1,
+    "spark.sql.files.openCostInBytes": 0,
+    # Hadoop's FileContext starts several processes to rename a local file, and a batch renames two.
+    "spark.sql.streaming.checkpointFileManagerClass": (
+        "org.apache.spark.sql.execution.streaming.checkpointing.FileSystemBasedCheckpointFileManager"
+    ),
+    # Nothing shows them, and a thousand of each would stay in memory.
+    "spark.sql.ui.retainedExecutions": 10,
+    "spark.ui.retainedJobs": 10,
+    "spark.ui.retainedStages": 10,
+}
+
+
+def stream_settings(settings: Settings, source: Source) -> Settings:
+    """Always a local Spark: a job that never ends would hold a cluster's cores, and a batch is too small to share."""
+    conf = _PROPERTIES | ({"spark.jars": ",".join(map(str, source.jars))} if source.jars else {})
+    return settings.model_copy(update={"spark": settings.spark.model_copy(update={"master": "local[2]", "conf": conf})})
+
+
+def run_stream(spark: SparkSession, source: Source, consumer: Consumer, stop: Event) -> None:
+    """Until `stop`. A query that fails is started again, and repeats the batch that it had not finished."""
+    while not stop.is_set():
+        try:
+            _run_query(spark, source, consumer, stop)
+        except WeblodeError as error:
+            log.warning("%s Trying again in %d s.", error, RETRY_SECONDS)
+            stop.wait(RETRY_SECONDS)
+
+
+def _run_query(spark: SparkSession, source: Source, consumer: Consumer, stop: Event) -> None:
+    batches = 0
+
+    def consume(batch: DataFrame, _number: int) -> None:
+        nonlocal batches
+        columns = (column.to_pylist() for column in batch.toArrow().columns)
+        messages = [Message(body or b"", place, arrived) for body, place, arrived in zip(*columns, strict=True)]
+        consumer.consume(messages)
+        source.finish(messages)
+        batches += 1
+
+    stream, checkpoint = source.open(spark)
+    writer = stream.writeStream.foreachBatch(consume).option("checkpointLocation", f"file:{checkpoint}")
+    query = writer.trigger(processingTime=TRIGGER).start()
+    while query.isActive and batches < source.batches_a_query and not stop.wait(1):
+        pass
+    failure = query.exception()
+    query.stop()
+    if failure:
+        raise WeblodeError(f"The stream failed: {str(failure).strip().splitlines()[0][:500]}")

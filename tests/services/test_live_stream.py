@@ -1,0 +1,94 @@
+"""A click's whole way: the collector, Kafka or the folder, Spark, Redis and the lake."""
+
+import json
+from functools import partial
+
+import httpx
+import pytest
+from typer.testing import CliRunner
+
+from tests.live.library import AFTER_X, DAILY, configure, ids, landed, publish_library, signed
+from tests.services.brokers import running_kafka, running_redis
+from tests.services.live import running, running_service
+from tests.services.servers import free_port, until
+from weblode.cli.main import app as command
+from weblode.home import Home
+from weblode.live import store
+from weblode.live.folders import live_folder
+from weblode.live.health import probe_live
+from weblode.live.queues import open_queue
+from weblode.live.status import read_status
+
+pytestmark = pytest.mark.services
+soon = partial(until, seconds=240, pause=0.2)
+
+
+def status():
+    return json.loads(CliRunner().invoke(command, ["live", "status"]).output)
+
+
+def test_a_click_goes_through_kafka_and_spark_to_redis_also_across_a_killed_stream(home, tmp_path):
+    port = free_port()
+    with running_redis(tmp_path, port), running_kafka(tmp_path) as kafka:
+        settings = configure(home, redis=f"redis://127.0.0.1:{port}", kafka=kafka)
+        publish_library(home)
+        redis, queue = store.connect(settings.live), open_queue(home, settings.live)
+        with running_service(home) as url, httpx.Client(base_url=url, headers=signed(home, "ann"), timeout=60) as ann:
+
+            def click(item):
+                soon(lambda: ann.post("/events", json={"action": "view", "item_id": item}).status_code == 202)
+
+            def listed():
+                return ids(ann.get("/recommendations").json())
+
+            with running(home, "stream"):
+                click("y")
+                soon(lambda: listed() == ["s4", "t1", "t2", *DAILY[:17]])
+                assert probe_live(settings) == {"Redis": None, "Kafka": None}
+                queue.send([b"\xff not an event", b""])
+                click("x")
+                soon(lambda: listed() == [*AFTER_X, "t1", "t2", *DAILY[:13]])
+                soon(lambda: not queue.waiting() and read_status(home, "stream").get("events") == 2)
+                soon(lambda: read_status(home, "stream")["dropped"] == {"not_json": 2})
+            front = redis.get(store.front_key("ann"))
+
+            # It is as if the kill had come after the write to Redis and before the checkpoint.
+            commits = queue.checkpoint() / "commits"
+            for path in commits.glob(f"*{max(int(path.name) for path in commits.glob('[0-9]*'))}*"):
+                path.unlink()
+            repeated = status()["waiting"]
+            ann.post("/events", json={"action": "view", "item_id": "y"}, headers=signed(home, "bob"))
+            assert status()["waiting"] == repeated + 1 > 1
+
+            with running(home, "stream") as stream:
+                soon(lambda: redis.exists(store.front_key("bob")) and not queue.waiting())
+                stream.terminate()
+                assert stream.wait() == 0
+            assert redis.get(store.front_key("ann")) == front
+    assert [(event["user_id"], event["item_id"]) for event in landed(home)] == [
+        ("ann", "y"),
+        ("ann", "x"),
+        ("bob", "y"),
+    ]
+    last = read_status(home, "stream")
+    assert not last["running"] and last["lag_seconds"] > 0
+    assert last["events"] + sum(last["dropped"].values()) == repeated + 1
+
+
+def test_with_no_broker_and_no_redis_a_folder_is_watched_and_events_land(tmp_path):
+    home = Home(tmp_path / "my [1] 家%20")
+    queue, incoming = open_queue(home, home.settings().live), live_folder(home, "incoming")
+    queue.send([b'{"user": "ann", "item": "before"}', b"oops"])
+    with running(home, "stream") as stream:
+        for count, item in enumerate(["医学", "again"], 2):
+            (incoming / "events.csv").write_bytes(f"用户,item\r\n安娜,{item}\r\n".encode("gbk"))
+            soon(lambda count=count: read_status(home, "stream").get("events") == count)
+        with running(home, "stream") as second:
+            assert second.wait() == 1
+        stream.terminate()
+        assert stream.wait() == 0
+    log = (home.path / "stream.log").read_text()
+    assert "already running" in log and "Traceback" not in log and "failed" not in log
+    assert [event["item_id"] for event in landed(home)] == ["before", "医学", "again"]
+    assert read_status(home, "stream")["dropped"] == {"not_json": 1}
+    assert not queue.files() and not list(incoming.iterdir())

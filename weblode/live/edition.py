@@ -1,0 +1,42 @@
+"""The published runs that lists are served from."""
+
+from dataclasses import dataclass
+from datetime import date
+
+from weblode.errors import WeblodeError
+from weblode.home import Home
+from weblode.lake import table_folder
+from weblode.storage.files import StoredPath, parquet_files
+from weblode.warehouse.ledger import Ledger
+
+TABLES = ("items", "user_models", "user_items", "recommendations", "similar_items", "popular_items")
+
+
+@dataclass(frozen=True)
+class Edition:
+    """Each table's own latest day, so that a withdrawal counts even if the later stages of its day failed."""
+
+    home: Home
+    runs: dict[str, tuple[date, int]]
+
+    @classmethod
+    def latest(cls, ledger: Ledger) -> "Edition | None":
+        published = {table: ledger.published_runs(table) for table in TABLES}
+        if not all(published.values()):
+            return None
+        return cls(ledger.home, {table: max(days.items()) for table, days in published.items()})
+
+    @property
+    def day(self) -> date:
+        """The latest that every table has reached."""
+        return min(day for day, _ in self.runs.values())
+
+    @property
+    def name(self) -> str:
+        return f"{self.day} {self.runs['recommendations'][1]} {self.runs['similar_items'][1]}"
+
+    def files(self, table: str) -> list[StoredPath]:
+        folder = table_folder(self.home, table, *self.runs[table])
+        if not (files := parquet_files(folder)):
+            raise WeblodeError(f"The lake has lost the files in {folder}. Restore them, or run that day again.")
+        return files

@@ -1,0 +1,120 @@
+"""What a live event is, whether it comes from a browser, a file or Kafka."""
+
+import hashlib
+import json
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from functools import lru_cache
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError, model_validator
+
+from weblode.files.delimited import Column, match_names
+from weblode.files.times import read_time
+from weblode.settings import Settings
+
+LONGEST_MESSAGE = 16_384  # bytes
+CLOCK_ERROR = timedelta(minutes=5)  # a later time would hold the front of a list until it came
+COLUMNS = (
+    Column("user_id", ("user", "用户", "用户ID", "读者")),
+    Column("item_id", ("item", "条目", "条目ID", "文献"), required=False),
+    Column("action", ("行为", "动作"), required=False),
+    Column("at", ("time", "timestamp", "时间"), required=False),
+    *(Column(name, required=False) for name in ("value", "dwell", "view_id", "event_id")),
+)
+
+Id = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=256, pattern=r"^[^\x00-\x1f]*$")]
+Words = Annotated[str, StringConstraints(strip_whitespace=True, max_length=500, pattern=r"^[^\x00]*$")]
+
+
+class Report(BaseModel):
+    """Something that a user did."""
+
+    model_config = ConfigDict(
+        extra="forbid",
+        coerce_numbers_to_str=True,
+        use_attribute_docstrings=True,
+        json_schema_extra={"examples": [{"action": "view", "item_id": "123456789/42"}]},
+    )
+
+    action: Literal["view", "download", "save", "rate", "search", "declare"]
+    item_id: Id | None = None
+    """Needed by every action but `search` and `declare`."""
+    value: Words | None = None
+    """A rating of 0 to 3, or the words of a search or of a declared interest."""
+    dwell: float | None = Field(None, ge=0, allow_inf_nan=False)
+    """Seconds for which a viewed page was seen."""
+    view_id: Id | None = None
+    """The same for the `view` that opens a page and the one that reports its dwell."""
+
+    @model_validator(mode="after")
+    def _is_complete(self) -> Self:
+        if self.action in ("search", "declare"):
+            self.item_id = None
+            if not self.value:
+                raise ValueError(f"{self.action} needs its words as value")
+        elif not self.item_id:
+            raise ValueError(f"{self.action} needs an item_id")
+        if self.action == "rate":
+            if not (rating := re.fullmatch(r"([0-3])(?:[.,]0+)?", self.value or "")):
+                raise ValueError("rate needs a value of 0, 1, 2 or 3")
+            self.value = rating[1]
+        return self
+
+
+class Event(Report):
+    user_id: Id
+    at: datetime
+    event_id: Id = ""
+
+    @model_validator(mode="after")
+    def _has_an_id(self) -> Self:
+        """Made from the content, so that an event that is read twice keeps it."""
+        self.event_id = self.event_id or hashlib.sha256(self.message()).hexdigest()[:32]
+        return self
+
+    def message(self) -> bytes:
+        return self.model_dump_json(exclude_none=True).encode()
+
+
+@dataclass(frozen=True)
+class Fault:
+    """Why a message is no event. It quotes nothing of the message, which may name a reader."""
+
+    reason: str
+
+
+def read_message(message: bytes | str, arrived: datetime, settings: Settings) -> Event | Fault:
+    if len(message) > LONGEST_MESSAGE:
+        return Fault("too_long")
+    try:
+        fields = json.loads(message)
+    except (ValueError, RecursionError):
+        return Fault("not_json")
+    if not isinstance(fields, dict):
+        return Fault("not_json")
+    values = list(fields.values())
+    return read_event({name: values[at] for name, at in _places(tuple(fields)).items()}, arrived, settings)
+
+
+def read_event(fields: Mapping[str, Any], arrived: datetime, settings: Settings) -> Event | Fault:
+    """As in the batch's files, no action means `save`. An event with no time happened when it `arrived`."""
+    given = {name: value for name, value in fields.items() if value not in (None, "")}
+    at = read_time(str(given["at"]), settings.zone, settings.logs.date_order) if "at" in given else arrived
+    if at is None:
+        return Fault("bad_time")
+    if at > datetime.now(UTC) + CLOCK_ERROR:
+        return Fault("future_time")
+    action = str(given.get("action", "save")).strip().lower()
+    try:
+        return Event.model_validate(given | {"action": action, "at": at.astimezone(UTC)})
+    except ValidationError as error:
+        field = error.errors()[0]["loc"]
+        return Fault(f"bad_{field[0]}" if field else "incomplete")
+
+
+@lru_cache(maxsize=256)
+def _places(names: tuple[str, ...]) -> dict[str, int]:
+    return match_names(names, COLUMNS)

@@ -1,0 +1,1 @@
+"""`weblode serve`: lists, similar items and the collector."""
