@@ -8,6 +8,7 @@ from pathlib import Path
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
+from weblode.errors import WeblodeError
 from weblode.home import Home
 from weblode.launch.jars import fetch_jars
 from weblode.live.consumer import Message
@@ -60,6 +61,8 @@ class FolderSource:
     jars: Sequence[Path] = ()
 
     def __init__(self, home: Home, queue: FolderQueue) -> None:
+        if special := re.search(r"[\[\]{}*?\\]", str(queue.folder)):  # escaped, it makes Spark read each file twice
+            raise WeblodeError(f"Spark takes the {special[0]} in {home.path} for a pattern. Rename that folder.")
         self.queue = queue
         self.name = str(live_folder(home, "incoming"))
         self.checkpoint = live_folder(home, "checkpoints") / "folder"
@@ -67,7 +70,7 @@ class FolderSource:
     def open(self, spark: SparkSession) -> tuple[DataFrame, Path]:
         remove_tree(self.checkpoint)
         reader = spark.readStream.options(maxFilesPerTrigger=FILES_A_BATCH, ignoreMissingFiles=True)
-        lines = reader.text(re.sub(r"[\[\]{}*?\\]", r"\\\g<0>", str(self.queue.folder)))
+        lines = reader.text(str(self.queue.folder))
         columns = "cast(value as binary) body", "_metadata.file_name place", "_metadata.file_modification_time arrived"
         return lines.selectExpr(*columns), self.checkpoint
 

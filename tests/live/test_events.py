@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from weblode.errors import WeblodeError
-from weblode.live.events import Event, Fault, read_message
+from weblode.live.events import Fault, read_message
 from weblode.live.landed import as_table
 from weblode.settings import Settings
 
@@ -40,6 +40,7 @@ def test_an_event_is_spelt_as_in_the_batch_and_keeps_its_id():
         ({"user": "u", "item": "a\0"}, "bad_item_id"),
         ({"user": "u", "item": "a", "action": "buy"}, "bad_action"),
         ({"user": "u", "item": "a", "time": "soon"}, "bad_time"),
+        ({"user": "u", "item": "a", "time": "01/02/2026"}, "ambiguous_date"),
         ({"user": "u", "item": "a", "time": "2150-01-01"}, "future_time"),
         ({"user": "u", "item": "a", "dwell": float("nan")}, "bad_dwell"),
         ({"user": "u", "action": "view"}, "incomplete"),
@@ -59,7 +60,6 @@ anything = st.none() | st.booleans() | st.integers() | st.floats() | st.text() |
 def test_whatever_is_accepted_can_land(fields):
     event = read({"user": "u", "item": "a"} | fields)
     assert isinstance(event, Fault) or as_table([event]).to_pylist() == [dict(event)]
-    assert isinstance(event, Event | Fault)
 
 
 @pytest.mark.parametrize(

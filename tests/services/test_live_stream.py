@@ -20,7 +20,7 @@ from weblode.live.queues import open_queue
 from weblode.live.status import read_status
 
 pytestmark = pytest.mark.services
-soon = partial(until, seconds=240, pause=0.2)
+soon = partial(until, seconds=120, pause=0.2)
 
 
 def status():
@@ -76,7 +76,7 @@ def test_a_click_goes_through_kafka_and_spark_to_redis_also_across_a_killed_stre
 
 
 def test_with_no_broker_and_no_redis_a_folder_is_watched_and_events_land(tmp_path):
-    home = Home(tmp_path / "my [1] 家%20")
+    home = Home(tmp_path / "my 家%20")
     queue, incoming = open_queue(home, home.settings().live), live_folder(home, "incoming")
     queue.send([b'{"user": "ann", "item": "before"}', b"oops"])
     with running(home, "stream") as stream:

@@ -12,7 +12,6 @@ from typing import NamedTuple
 import pyarrow as pa
 from redis import RedisError
 
-from weblode.files.times import AmbiguousDate
 from weblode.forgotten import Forgotten
 from weblode.home import Home
 from weblode.live import store
@@ -97,10 +96,7 @@ class Consumer:
     def _events(self, messages: Sequence[Message], forgotten: Forgotten) -> Iterator[Event]:
         places: dict[str, str] = {}
         for body, place, arrived in messages:
-            try:
-                event = read_message(body, min(arrived, datetime.now(UTC)), self.settings)
-            except AmbiguousDate:
-                event = Fault("ambiguous_date")
+            event = read_message(body, min(arrived, datetime.now(UTC)), self.settings)
             if isinstance(event, Fault):
                 self.dropped[event.reason] += 1
                 places.setdefault(event.reason, place)

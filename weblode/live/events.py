@@ -12,18 +12,14 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError, model_validator
 
 from weblode.files.delimited import Column, match_names
-from weblode.files.times import read_time
+from weblode.files.times import AmbiguousDate, read_time
+from weblode.recommend.events.formats import DELIMITED
 from weblode.settings import Settings
 
 LONGEST_MESSAGE = 16_384  # bytes
 CLOCK_ERROR = timedelta(minutes=5)  # a later time would hold the front of a list until it came
-COLUMNS = (
-    Column("user_id", ("user", "用户", "用户ID", "读者")),
-    Column("item_id", ("item", "条目", "条目ID", "文献"), required=False),
-    Column("action", ("行为", "动作"), required=False),
-    Column("at", ("time", "timestamp", "时间"), required=False),
-    *(Column(name, required=False) for name in ("value", "dwell", "view_id", "event_id")),
-)
+_FIELDS = (*DELIMITED, Column("view_id"))
+_RENAMED = {"user": "user_id", "item": "item_id", "time": "at"}
 
 Id = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=256, pattern=r"^[^\x00-\x1f]*$")]
 Words = Annotated[str, StringConstraints(strip_whitespace=True, max_length=500, pattern=r"^[^\x00]*$")]
@@ -39,7 +35,7 @@ class Report(BaseModel):
         json_schema_extra={"examples": [{"action": "view", "item_id": "123456789/42"}]},
     )
 
-    action: Literal["view", "download", "save", "rate", "search", "declare"]
+    action: Literal["view", "download", "save", "rate", "upload", "search", "declare"]
     item_id: Id | None = None
     """Needed by every action but `search` and `declare`."""
     value: Words | None = None
@@ -87,6 +83,7 @@ class Fault:
 
 
 def read_message(message: bytes | str, arrived: datetime, settings: Settings) -> Event | Fault:
+    """A JSON object. As in the batch's files, no action means `save`. With no time, it happened when it `arrived`."""
     if len(message) > LONGEST_MESSAGE:
         return Fault("too_long")
     try:
@@ -96,20 +93,21 @@ def read_message(message: bytes | str, arrived: datetime, settings: Settings) ->
     if not isinstance(fields, dict):
         return Fault("not_json")
     values = list(fields.values())
-    return read_event({name: values[at] for name, at in _places(tuple(fields)).items()}, arrived, settings)
-
-
-def read_event(fields: Mapping[str, Any], arrived: datetime, settings: Settings) -> Event | Fault:
-    """As in the batch's files, no action means `save`. An event with no time happened when it `arrived`."""
-    given = {name: value for name, value in fields.items() if value not in (None, "")}
-    at = read_time(str(given["at"]), settings.zone, settings.logs.date_order) if "at" in given else arrived
-    if at is None:
-        return Fault("bad_time")
-    if at > datetime.now(UTC) + CLOCK_ERROR:
-        return Fault("future_time")
-    action = str(given.get("action", "save")).strip().lower()
+    given = {name: values[at] for name, at in _places(tuple(fields)).items() if values[at] not in (None, "")}
     try:
-        return Event.model_validate(given | {"action": action, "at": at.astimezone(UTC)})
+        at = read_time(str(given["at"]), settings.zone, settings.recommend.date_order) if "at" in given else arrived
+    except AmbiguousDate:
+        return Fault("ambiguous_date")
+    action = str(given.get("action", "save")).strip().lower()
+    return make_event(given | {"action": action, "at": at}) if at else Fault("bad_time")
+
+
+def make_event(fields: Mapping[str, Any]) -> Event | Fault:
+    if fields["at"] > datetime.now(UTC) + CLOCK_ERROR:
+        return Fault("future_time")
+    given = {name: value for name, value in fields.items() if value is not None}
+    try:
+        return Event.model_validate(given | {"at": fields["at"].astimezone(UTC)})
     except ValidationError as error:
         field = error.errors()[0]["loc"]
         return Fault(f"bad_{field[0]}" if field else "incomplete")
@@ -117,4 +115,6 @@ def read_event(fields: Mapping[str, Any], arrived: datetime, settings: Settings)
 
 @lru_cache(maxsize=256)
 def _places(names: tuple[str, ...]) -> dict[str, int]:
-    return match_names(names, COLUMNS)
+    """Where an event's fields are, by any name that the batch knows them by."""
+    places = {_RENAMED.get(name, name): at for name, at in match_names(names, _FIELDS).items()}
+    return {name: at for name, at in places.items() if name in Event.model_fields}

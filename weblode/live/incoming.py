@@ -9,14 +9,14 @@ from itertools import islice
 from pathlib import Path
 
 from weblode.errors import WeblodeError
-from weblode.files.delimited import read_table
+from weblode.files.delimited import HEADER_WITHIN
 from weblode.files.rows import is_workbook
 from weblode.files.text import read_head, read_lines
-from weblode.files.times import AmbiguousDate
 from weblode.home import Home
-from weblode.live.events import COLUMNS, Event, Fault, read_event, read_message
+from weblode.live.events import Event, Fault, make_event, read_message
 from weblode.live.folders import live_folder, turn
 from weblode.live.queues import Queue
+from weblode.recommend.events.reading import EventReader
 from weblode.settings import Settings
 
 log = logging.getLogger(__name__)
@@ -55,20 +55,18 @@ def incoming_files(home: Home) -> list[Path]:
 
 
 def read_events(path: Path, settings: Settings) -> Iterator[tuple[int, Event | Fault]]:
-    """JSON Lines, or a table with a header. Each comes with its line's number."""
-    saved = datetime.fromtimestamp(min(path.stat().st_mtime, time.time()), UTC)
-    try:
-        if not is_workbook(path) and any(line.lstrip().startswith("{") for line in read_head(path).split("\n")[:50]):
-            for number, line in enumerate(read_lines(path), start=1):
-                if line.strip():
-                    yield number, read_message(line, saved, settings)
-            return
-        for batch in read_table(path, COLUMNS):
-            for row in batch.to_pylist():
-                number, fault = row.pop("line"), row.pop("fault")
-                yield number, Fault(fault) if fault else read_event(row, saved, settings)
-    except AmbiguousDate as error:
-        raise WeblodeError(f"{path}: {error}") from None
+    """JSON Lines, or any file of events that the batch reads. Each comes with its line's number."""
+    saved, encoding = datetime.fromtimestamp(min(path.stat().st_mtime, time.time()), UTC), settings.recommend.encoding
+    head = "" if is_workbook(path) else read_head(path, encoding)
+    if any(line.lstrip().startswith("{") for line in head.split("\n")[:HEADER_WITHIN]):
+        for number, line in enumerate(read_lines(path, encoding), start=1):
+            if line.strip():
+                yield number, read_message(line, saved, settings)
+        return
+    for batch in EventReader(settings.recommend, settings.zone, people={}).read(path):
+        for row in batch.to_pylist():
+            number, reason = int(row.pop("place").rpartition(":")[2]), row.pop("reason")
+            yield number, Fault(reason) if reason else make_event(row | {"at": row["at"] or saved})
 
 
 def _check(path: Path, settings: Settings) -> Counter[str]:
