@@ -136,3 +136,9 @@ def test_importing_the_package_loads_no_library():
     code = "import sys, weblode; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert "weblode" in loaded and {"duckdb", "pandas", "pyarrow", "pydantic"}.isdisjoint(loaded)
+
+
+def test_a_heading_made_from_the_data_is_no_formula(home, command):
+    put(home, user_interests=[interest("ann", "=1+1")])
+    written = command("sql", "PIVOT user_interests ON keyword USING sum(weight) GROUP BY user_id", "--format", "csv")
+    assert written.splitlines()[0].endswith('"\'=1+1"')

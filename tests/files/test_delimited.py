@@ -82,3 +82,9 @@ def test_what_a_csv_writer_wrote_is_read_back(written, separator):
 def test_any_bytes_after_a_header_are_rows_in_order(junk):
     lines = rows(b"user,item\n" + junk, "line")
     assert lines == sorted(set(lines))
+
+
+def test_wide_rows_come_in_short_batches():
+    rows = f"a,{'b' * 60_000}\n" * 200
+    batches = list(read_table(f"key,value\n{rows}".encode(), [Column("key")]))
+    assert sum(map(len, batches)) == 200 and max(map(len, batches)) < 100

@@ -59,3 +59,18 @@ def test_unreadable_files_are_named(tmp_path):
     for path, cause in [(tmp_path / "no", "does not exist"), (tmp_path / "cut.gz", "cannot"), (tmp_path, "cannot")]:
         with pytest.raises(WeblodeError, match=f"{path.name} {cause}"):
             list(read_lines(path))
+
+
+def test_a_character_cut_in_half_costs_only_its_line():
+    lines = list(read_lines("张三 足球\n".encode() + "李".encode()[:2] + "\n王五 篮球\n".encode()))
+    assert lines == ["张三 足球", "\ufffd", "王五 篮球"]
+
+
+def test_files_that_were_joined_lose_every_byte_order_mark():
+    assert list(read_lines("张三\n".encode("utf-8-sig") * 3)) == ["张三"] * 3
+
+
+@given(st.lists(st.text("ab", max_size=30)), st.sampled_from(["\n", "\r\n", "\r"]), st.integers(1, 20))
+def test_a_long_line_is_one_line_and_stays_too_long(lines, end, size):
+    blocks = read_blocks("".join(line + end for line in lines).encode(), longest_line=10, block_bytes=size)
+    assert [line[:11] for line in "".join(blocks).splitlines()] == [line[:11] for line in lines]

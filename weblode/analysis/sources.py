@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from datetime import date, datetime
 from functools import cache
 from typing import NamedTuple
 
@@ -23,7 +24,14 @@ LEDGER_TABLES = {
 }
 
 _VIEW = re.compile(r"(?P<remark>(?:\s*--[^\n]*\n)*)\s*CREATE VIEW (?P<name>\w+) AS\s(?P<query>.*)", re.DOTALL)
-_ARROW_TYPES = {"int": pa.int64(), "str": pa.string(), "date": pa.date32(), "datetime": pa.timestamp("us", "UTC")}
+_ARROW_TYPES = {
+    bool: pa.bool_(),
+    int: pa.int64(),
+    float: pa.float64(),
+    str: pa.string(),
+    date: pa.date32(),
+    datetime: pa.timestamp("us", "UTC"),
+}
 
 
 class View(NamedTuple):
@@ -45,7 +53,7 @@ def analyst_views() -> dict[str, View]:
 
 def ledger_rows(ledger: Ledger, name: str) -> pa.Table:
     declared = getattr(schema, name)
-    columns = pa.schema({column.name: _ARROW_TYPES[column.type.python_type.__name__] for column in declared.columns})
+    columns = pa.schema({column.name: _ARROW_TYPES[column.type.python_type] for column in declared.columns})
     with ledger.engine.connect() as connection:
         return pa.Table.from_pylist(list(map(dict, connection.execute(select(declared)).mappings())), columns)
 

@@ -51,7 +51,8 @@ def write_words(rows: pa.RecordBatchReader, out: BinaryIO) -> None:
 
 
 def _for_spreadsheet(batch: pa.RecordBatch) -> pa.RecordBatch:
-    return pa.record_batch([_cells(column) for column in batch.columns], names=batch.schema.names)
+    names = _cells(pa.array(batch.schema.names)).to_pylist()  # a pivot makes them of the data
+    return pa.record_batch([_cells(column) for column in batch.columns], names=names)
 
 
 def _cells(column: pa.Array) -> pa.Array:

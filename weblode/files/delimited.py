@@ -17,6 +17,7 @@ from weblode.files.text import Source, name_of, read_blocks, read_head
 
 HEADER_WITHIN = 50  # rows
 BATCH_ROWS = 20_000
+BATCH_SIZE = 4 << 20  # cells and characters, so that wide rows make shorter batches
 _SEPARATORS = (",", "\t", ";", "|", "，")
 _NOT_OF_A_NAME = re.compile(r"\(.*\)$|[\W_]+")
 
@@ -43,8 +44,7 @@ def read_table(source: Source, columns: Sequence[Column], encoding: str | None =
     found = _open_table(source, columns, encoding)
     if found:
         header, rows = found
-        while chunk := list(islice(rows, BATCH_ROWS)):
-            yield _batch(chunk, header, columns)
+        yield from (_batch(chunk, header, columns) for chunk in _chunks(rows))
     elif is_workbook(source) or read_head(source, encoding).strip():
         wanted = "; ".join(" or ".join((c.name, *c.synonyms[:4])) for c in columns if c.required)
         raise WeblodeError(f"{name_of(source)} has no header in its first {HEADER_WITHIN} rows. It needs: {wanted}.")
@@ -92,6 +92,18 @@ def _skip_to_header(rows: Iterator[Row], columns: Sequence[Column]) -> Header | 
         if cells and places and all(column.name in places for column in columns if column.required):
             return Header(cells, places)
     return None
+
+
+def _chunks(rows: Iterator[Row]) -> Iterator[list[Row]]:
+    chunk, size = [], 0
+    for row in rows:
+        chunk.append(row)
+        size += len(",".join(row[1] or ()))
+        if size >= BATCH_SIZE or len(chunk) >= BATCH_ROWS:
+            yield chunk
+            chunk, size = [], 0
+    if chunk:
+        yield chunk
 
 
 def _batch(chunk: list[Row], header: Header, columns: Sequence[Column]) -> pa.RecordBatch:

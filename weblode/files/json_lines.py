@@ -8,7 +8,7 @@ from typing import Any
 from weblode.errors import WeblodeError
 from weblode.files.text import read_lines
 
-LONGEST_LINE = 32 << 20  # characters; a line may hold a whole page
+LONGEST_LINE = 2_000_000  # characters: the text of the longest page, written in \u escapes
 
 
 def read_json_lines(path: Path, encoding: str | None = None) -> Iterator[tuple[int, dict[str, Any]]]:

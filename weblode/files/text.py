@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import BinaryIO
@@ -22,6 +23,8 @@ _DETECTION = Detection(
     language="Chinese",
     allowed=frozenset({"UTF-8", "UTF-8-SIG", "UTF-16LE", "UTF-16BE", "GBK", "Big5", "windows-1252"}),
 )
+_CHINESE = re.compile("[一-鿿]")
+_CHINESE_FOR_A_STRAY = 2  # GBK and Big5, read as UTF-8, give far more stray bytes than Chinese characters
 # What Windows saves under these names is a superset of Python's codecs of the same names.
 _SUPERSETS = {"gbk": "gb18030", "gb2312": "gb18030", "big5": "cp950"}
 
@@ -78,14 +81,19 @@ def read_blocks(
     `span` is a range of bytes that starts and ends between lines.
     """
     newlines = io.IncrementalNewlineDecoder(None, translate=True)
-    rest = ""
-    for text in _decoded(_raw_blocks(source, block_bytes, span), encoding):
-        lines, end, rest = (rest + newlines.decode(text)).rpartition("\n")
-        rest = rest[: longest_line + 1]
-        if end:
-            yield lines + end
-    if rest := rest + newlines.decode("", final=True):
-        yield rest.removesuffix("\n") + "\n"
+    rest, is_skipping = "", False
+    for text in map(newlines.decode, _decoded(_raw_blocks(source, block_bytes, span), encoding)):
+        if is_skipping:
+            _, end, text = text.partition("\n")
+            is_skipping = not end
+        lines, end, rest = (rest + text).rpartition("\n")
+        if end:  # files that were joined keep their byte-order marks
+            yield lines.removeprefix("\ufeff").replace("\n\ufeff", "\n") + end
+        if len(rest) > longest_line:
+            yield rest[: longest_line + 1] + "\n"
+            rest, is_skipping = "", True
+    if not is_skipping and (rest := rest + newlines.decode("", final=True)):
+        yield rest.removeprefix("\ufeff").removesuffix("\n") + "\n"
 
 
 def read_lines(source: Source, encoding: str | None = None, *, longest_line: int = LONGEST_LINE) -> Iterator[str]:
@@ -130,9 +138,17 @@ def _decoded(blocks: Iterator[bytes], encoding: str | None) -> Iterator[str]:
         yield decoder.decode(b"", final=True)
 
 
+def _detected(sample: bytes) -> str:
+    """One character cut in half rules UTF-8 out for the detector, and would cost every name in the file."""
+    as_utf8 = sample.decode(errors="replace")
+    if 0 < _CHINESE_FOR_A_STRAY * as_utf8.count("\ufffd") < len(_CHINESE.findall(as_utf8)):
+        return "utf-8"
+    return detect(sample, _DETECTION).encoding or "utf-8"
+
+
 def _codec(sample: bytes, encoding: str | None) -> str:
     try:
-        name = codecs.lookup(encoding or detect(sample, _DETECTION).encoding or "utf-8").name
+        name = codecs.lookup(encoding or _detected(sample)).name
     except LookupError:
         raise WeblodeError(f"{encoding!r} is not an encoding. Usual ones are utf-8, gbk, big5 and utf-16.") from None
     return _SUPERSETS.get(name, name)

@@ -1,10 +1,11 @@
 """Cuts logs into pieces that can be read side by side."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from weblode.errors import WeblodeError
-from weblode.files.text import BLOCK_BYTES, is_seekable_text, open_bytes
+from weblode.files.text import BLOCK_BYTES, is_seekable_text, open_bytes, read_head
 from weblode.logs.formats import Format, Span, recognise
 from weblode.logs.settings import LogSettings
 from weblode.storage.files import StoredPath
@@ -25,6 +26,11 @@ def cut(paths: Iterable[StoredPath], settings: LogSettings, piece_bytes: int = P
     pieces = []
     for path in dict.fromkeys(paths):
         found = recognise(path, settings)
+        if found.name == "plain" and re.match(r"\s*(\[\s*)?\{", read_head(path, settings.encoding)):
+            raise WeblodeError(
+                f"{path} is JSON, but not one object a line with a reader and a url. "
+                "`jq -c '.[]'` makes such lines of an array."
+            )
         if found.is_server and not settings.site:
             raise WeblodeError(
                 f"{path} is a web server's log, which names paths but not their site. "

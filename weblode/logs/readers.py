@@ -46,9 +46,8 @@ def read_pattern(batches: Iterable[Lines], pattern: str) -> Iterator[pa.RecordBa
 def read_delimited(source: Source, encoding: str | None) -> Iterator[pa.RecordBatch]:
     for batch in read_table(source, COLUMNS, encoding):
         found = dict(zip(batch.schema.names, batch.columns, strict=True))
-        yield entries(
-            batch["line"], {**found, "fault": pc.replace_substring(batch["fault"], "extra_cells", "unparsed")}
-        )
+        found["fault"] = pc.replace_substring(batch["fault"], "extra_cells", "unparsed")
+        yield _numbers_restored(entries(batch["line"], found))
 
 
 def read_w3c(batches: Iterable[Lines]) -> Iterator[pa.RecordBatch]:
@@ -69,7 +68,20 @@ def read_json(batches: Iterable[Lines]) -> Iterator[pa.RecordBatch]:
     for numbers, texts in batches:
         rows = [_json_row(text) for text in texts.to_pylist()]
         found = {name: pa.array([row.get(name) for row in rows], pa.string()) for name in set().union(*rows)}
-        yield entries(numbers, {**found, "fault": _faults(texts, pa.array(["url" in row for row in rows], pa.bool_()))})
+        found["fault"] = _faults(texts, pa.array(["url" in row for row in rows], pa.bool_()))
+        yield _numbers_restored(entries(numbers, found))
+
+
+def _numbers_restored(batch: pa.RecordBatch) -> pa.RecordBatch:
+    """pandas writes the reader 1001 as 1001.0. Excel writes a long one as 1.23457E+17, which stands for many people."""
+    columns = dict(zip(batch.schema.names, batch.columns, strict=True))
+    is_rounded = pc.match_substring_regex(batch["user"], r"^\d(\.\d+)?[eE]\+\d+$")
+    columns["fault"] = pc.coalesce(batch["fault"], pc.if_else(is_rounded, "rounded_user", None))
+    columns["user"] = pc.replace_substring_regex(batch["user"], r'^(?:(\d+)\.0+|="(.+)")$', r"\1\2")
+    columns["status"] = pc.replace_substring_regex(
+        batch["status"], r"^(\d)\.?(\d\d)(\.0+|0*[eE]\+?0*2| [A-Z].*)$", r"\1\2"
+    )
+    return pa.record_batch(columns)
 
 
 def _faults(texts: pa.Array, parsed: pa.Array) -> pa.Array:

@@ -36,6 +36,7 @@ SHARPNESS = 2.2  # turns scores into log-odds
 LEAST_WEIGHT = 0.04  # smaller weights are most of the file and change few answers
 LEAST_ROWS_TO_SCORE = 50
 MOST_CATEGORIES = 2_000
+MOST_KEYWORDS = 500_000  # in all rows; training takes about 2.4 KB of memory for each
 BARE_KEYWORD_COUNTS = 3  # as this many lists
 
 
@@ -48,6 +49,8 @@ def train(path: Path, assets: Assets) -> Trained:
     """Scores a model of four fifths of the rows on the rest, then fits the one that is saved on all of them."""
     examples = [_example(*row) for row in read_rows(path, COLUMNS_READ)]
     examples = [example for example in examples if example.keywords]
+    if sum(len(example.keywords) for example in examples) > MOST_KEYWORDS:
+        raise WeblodeError(f"{path} has over {MOST_KEYWORDS:,} keywords in all. Train on a part of it.")
     count = len({example.category for example in examples})
     if not 2 <= count <= MOST_CATEGORIES:
         raise WeblodeError(
