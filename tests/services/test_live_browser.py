@@ -29,8 +29,8 @@ def site(tmp_path):
 def page():
     with sync_playwright() as playwright:
         quiet = ["--disable-gpu", "--disable-background-networking", "--disable-component-update"]
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=quiet)
-        page = browser.new_context(user_agent=BROWSER).new_page()  # a headless browser's own agent is a bot's
+        agent = f"--user-agent={BROWSER}"  # its own is a bot's, and a context's does not outlast the page
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=[*quiet, agent]).new_page()
         page.set_default_timeout(120_000)
         yield page
 
