@@ -1,30 +1,30 @@
 """Each reader's keywords, weighed by the pages read."""
 
-from datetime import date
+from functools import partial
 
-from pyspark.sql import DataFrame, Window
+from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
+from spark_jobs.interests.readers import map_readers
 from spark_jobs.job import Job, Result
-from weblode.settings import InterestSettings
+from weblode.interests.summing import SEPARATOR, WHOLE, sum_keywords
+
+USER_KEYWORDS = "user_id string, keyword string, times double, weight double"
 
 
 def run(job: Job) -> Result:
-    keywords = aggregate(job.window("visits"), job.window("page_keywords"), job.day, job.settings.interests)
-    return Result({"user_keywords": keywords}, rows_in=job.rows("visits"))
+    rows, limit = job.rows("visits"), job.settings.interests.keywords_per_user
+    reads = job.window("visits").join(described_pages(job), ["day", "url"])
+    reads = reads.select("user_id", "page", "worth", "keywords")
+    return Result({"user_keywords": map_readers(reads, rows, partial(sum_keywords, limit=limit), USER_KEYWORDS)}, rows)
 
 
-def aggregate(visits: DataFrame, page_keywords: DataFrame, day: date, settings: InterestSettings) -> DataFrame:
-    # Whole billionths, so that the order of addition cannot change a sum.
-    decay = F.round(F.pow(0.5, F.datediff(F.lit(day), "day") / settings.half_life_days) * 1e9).cast("long")
-    # One shuffle by user serves the distinct, the sum and the ranking, wherever the keywords can be broadcast.
-    reads = visits.select("user_id", "day", "url").repartition("user_id").distinct().withColumn("decay", decay)
-    sums = reads.join(page_keywords, ["day", "url"]).groupBy("user_id", "keyword").agg(F.sum("decay").alias("sum"))
-    heaviest_first = Window.partitionBy("user_id").orderBy(F.desc("sum"), "keyword")
+def described_pages(job: Job) -> DataFrame:
+    """A row for each page and day. As one text, its keywords cost a visit one value to move, and not ten."""
+    decay = F.pow(0.5, F.datediff(F.lit(job.day), "day") / job.settings.interests.half_life_days)
     return (
-        sums.where(F.col("sum") > 0)
-        .withColumns({"rank": F.row_number().over(heaviest_first), "top": F.first("sum").over(heaviest_first)})
-        .where(F.col("rank") <= settings.keywords_per_user)
-        .withColumns({"times": F.col("sum") / 1e9, "weight": F.round(F.col("sum") / F.col("top"), 6)})
-        .where(F.col("weight") > 0)
+        job.window("page_keywords")
+        .groupBy("day", "url")
+        .agg(F.array_join(F.collect_list("keyword"), SEPARATOR).alias("keywords"))
+        .withColumns({"page": F.xxhash64("day", "url"), "worth": F.round(decay * WHOLE).cast("long")})
     )

@@ -48,9 +48,10 @@ def relate(lists: DataFrame, settings: InterestSettings) -> DataFrame:
         .join(vocabulary.toDF("related", "related_lists"), "related")
     )
     either = F.col("lists") + F.col("related_lists") - F.col("together")
+    millionths = F.floor(F.col("together") * 1e6 / (either + settings.smoothing) + 0.5)  # `round` is far slower
     best_first = Window.partitionBy("keyword").orderBy(F.desc("relatedness"), "related")
     return (
-        pairs.withColumn("relatedness", F.round(F.col("together") / (either + settings.smoothing), 6))
+        pairs.withColumn("relatedness", millionths / 1e6)
         .withColumn("rank", F.row_number().over(best_first))
         .where((F.col("rank") <= settings.neighbours) & (F.col("relatedness") > 0))
     )

@@ -1,35 +1,29 @@
 """Each reader's keywords, with those related to them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 import pyarrow as pa
-from pyspark.sql import DataFrame
-from pyspark.sql import functions as F
 
+from spark_jobs.interests.readers import map_readers
 from spark_jobs.job import Job, Result
 from weblode.interests.spreading import Relatedness, spread
 
 # A reader reaches up to keywords × neighbours = 5,000 cells, so a batch's arrays stay near 100 MB.
 READERS_A_BATCH = 500
+USER_INTERESTS = "user_id string, keyword string, weight double, origin string, because string"
 
 
 def run(job: Job) -> Result:
-    limit = job.settings.interests.interests_per_user
-    interests = expand(job.table("user_keywords"), job.table("keyword_pairs"), limit)
-    return Result({"user_interests": interests}, rows_in=job.rows("user_keywords"))
-
-
-def expand(user_keywords: DataFrame, keyword_pairs: DataFrame, limit: int) -> DataFrame:
     """The pairs are broadcast: a join would shuffle every keyword of every reader once for each neighbour."""
-    pairs = keyword_pairs.select("keyword", "related", "relatedness").toArrow()
-    relatedness = user_keywords.sparkSession.sparkContext.broadcast(Relatedness.from_pairs(pairs))
+    rows, limit = job.rows("user_keywords"), job.settings.interests.interests_per_user
+    pairs = job.table("keyword_pairs").select("keyword", "related", "relatedness").toArrow()
+    relatedness = job.spark.sparkContext.broadcast(Relatedness.from_pairs(pairs))
 
-    def spread_batches(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-        for batch in batches:
-            for start in range(0, len(batch), READERS_A_BATCH):
-                yield spread(batch.slice(start, READERS_A_BATCH), relatedness.value, limit)
+    def expand(read: pa.Table) -> Iterator[pa.RecordBatch]:
+        lists = read.group_by("user_id", use_threads=False).aggregate([("keyword", "list"), ("weight", "list")])
+        # In order of readers, the rows are quicker to index in the warehouse.
+        readers = lists.rename_columns({"keyword_list": "keywords", "weight_list": "weights"}).sort_by("user_id")
+        return (spread(batch, relatedness.value, limit) for batch in readers.to_batches(READERS_A_BATCH))
 
-    readers = user_keywords.groupBy("user_id").agg(F.collect_list(F.struct("keyword", "weight")).alias("read"))
-    return readers.select(
-        "user_id", F.col("read.keyword").alias("keywords"), F.col("read.weight").alias("weights")
-    ).mapInArrow(spread_batches, "user_id string, keyword string, weight double, origin string, because string")
+    read = job.table("user_keywords").select("user_id", "keyword", "weight")
+    return Result({"user_interests": map_readers(read, rows, expand, USER_INTERESTS)}, rows)

@@ -52,8 +52,8 @@ def place(interests: DataFrame, page_keywords: DataFrame, pages: DataFrame, asse
 def roll_up(interests: DataFrame, placed: DataFrame) -> DataFrame:
     """Sum interest × share at every level. 其他 is kept only for a reader who has nothing else."""
     shares = placed.select("keyword", "share", F.explode("lineage").alias("category"))
-    # Whole billionths, so that the order of addition cannot change a sum.
-    part = F.greatest(F.round(F.col("weight") * F.col("share") * 1e9).cast("long"), F.lit(1))
+    # Whole billionths, so that the order of addition cannot change a sum. Spark's `round` goes by way of text.
+    part = F.greatest(F.floor(F.col("weight") * F.col("share") * 1e9 + 0.5), F.lit(1))
     sums = interests.join(shares, "keyword").groupBy("user_id", "category").agg(F.sum(part).alias("sum"))
     is_other = F.col("category") == OTHER
     # A parent is as heavy as its child and sorts before it, so no child is kept without its parent.

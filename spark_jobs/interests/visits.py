@@ -22,6 +22,8 @@ LABELLED_LINES = (
     "file string, site_only boolean, error string"
 )
 LOG_FILES = "file string, format string, lines long, visits long, unparsed long, unparsed_share double"
+READER = ("reader", "user_id")
+PIECE_BYTES = 16 << 20  # small enough for tasks to get even shares
 
 
 def run(job: Job) -> Result:
@@ -29,7 +31,7 @@ def run(job: Job) -> Result:
     asked = (options.first_day, options.last_day)
     reader = DayReader(settings, job.settings.zone, job.home.reader_key(), job.day, asked, options.logs_named)
     copies = {path: job.for_executors(path) for path in options.logs}
-    pieces = [replace(piece, copy=copies[piece.path]) for piece in cut(options.logs, settings)]
+    pieces = [replace(piece, copy=copies[piece.path]) for piece in cut(options.logs, settings, PIECE_BYTES)]
 
     lines = mark_duplicates(parse(job.spark, pieces, reader).where(~job.is_forgotten()))
     if any(piece.format.is_server for piece in pieces):
@@ -75,7 +77,7 @@ def parse(spark: SparkSession, pieces: list[Piece], reader: DayReader) -> DataFr
                 yield labelled(pa.RecordBatch.from_pylist([{"line": 0, "reason": "error"}], LINES), piece, str(error))
 
     # Few tasks, because each starts with empty caches of addresses and browsers.
-    tasks = max(1, min(len(pieces), 2 * spark.sparkContext.defaultParallelism))
+    tasks = max(1, min(len(pieces), spark.sparkContext.defaultParallelism))
     return spark.range(len(pieces), numPartitions=tasks).mapInArrow(read, LABELLED_LINES)
 
 
@@ -88,9 +90,9 @@ def labelled(lines: pa.RecordBatch, piece: Piece, error: str | None) -> pa.Recor
 
 def mark_duplicates(lines: DataFrame) -> DataFrame:
     """Adds `reader`, which every window shares so that one shuffle serves them all, and `is_new_page`."""
-    # Rejected lines have no user, and would otherwise all go to one task.
-    lines = lines.withColumn("reader", F.coalesce("user_id", F.floor(F.col("line") / 1000).cast("string")))
-    order = Window.partitionBy("reader").orderBy("url", "visited_at", F.desc("site_only"), "file", "line")
+    # Spark sorts quickest by a leading number. Rejected lines have no user, and would otherwise all go to one task.
+    lines = lines.withColumn("reader", F.nvl2("user_id", F.xxhash64("user_id"), "line"))
+    order = Window.partitionBy(*READER).orderBy("url", "visited_at", F.desc("site_only"), "file", "line")
     same_page = F.lag("url").over(order).eqNullSafe(F.col("url"))
     repeated = same_page & F.lag("visited_at").over(order).eqNullSafe(F.col("visited_at"))
     return lines.withColumns({"reason": F.coalesce("reason", F.when(repeated, "duplicate")), "is_new_page": ~same_page})
@@ -100,12 +102,12 @@ def mark_fast_readers(lines: DataFrame, settings: LogSettings) -> DataFrame:
     """Only a page's first opening counts towards a rate, so that reloading makes nobody a bot."""
     opened = F.when(F.col("site_only") & F.col("is_new_page"), F.unix_millis("visited_at"))
     lines = lines.withColumn("opened", opened)
-    in_order = Window.partitionBy("reader").orderBy("opened")
+    in_order = Window.partitionBy(*READER).orderBy("opened")
     too_fast = F.lit(False)
     for pages, seconds in ((settings.bot_pages_per_minute, 60), (settings.bot_pages_per_day, 86_400)):
         if pages:
             too_fast |= F.col("opened") - F.lag("opened", pages - 1).over(in_order) < seconds * 1000
-    is_bot = F.max("too_fast").over(Window.partitionBy("reader")) & F.col("site_only")
+    is_bot = F.max("too_fast").over(Window.partitionBy(*READER)) & F.col("site_only")
     return lines.withColumn("too_fast", too_fast).withColumn("reason", F.coalesce("reason", F.when(is_bot, "bot_rate")))
 
 

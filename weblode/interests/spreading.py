@@ -7,6 +7,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy.sparse import csr_array
 
+from weblode.interests.ranking import best_cells
+
 SCALE = 1_000_000  # weights have six places; as whole numbers, their sums do not depend on order
 REASONS = 3
 
@@ -30,7 +32,7 @@ def spread(readers: pa.RecordBatch, relatedness: Relatedness, limit: int) -> pa.
     size = len(keywords)
     padded_rows = np.pad(relatedness.matrix.indptr, (0, size - len(relatedness.keywords)), mode="edge")
     pairs = csr_array((relatedness.matrix.data, relatedness.matrix.indices, padded_rows), shape=(size, size))
-    reader, keyword, weight = _best(old * SCALE + old @ pairs, limit)
+    reader, keyword, _, weight = best_cells(old * SCALE + old @ pairs, limit)
 
     cell = reader * size + keyword
     old_cells = old.tocoo()
@@ -57,22 +59,6 @@ def _number_keywords(readers: pa.RecordBatch, paired: pa.Array) -> tuple[pa.Arra
     keywords = pa.concat_arrays([paired, unpaired])
     weights = _scaled(readers["weights"].flatten())
     return keywords, csr_array((weights, (rows, columns)), shape=(len(readers), len(keywords)))
-
-
-def _best(new: csr_array, limit: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Row, column and share of the row's maximum, for the greatest cells of each row."""
-    floors = np.zeros(new.shape[0], np.int64)
-    lengths = np.diff(new.indptr)
-    for row in np.flatnonzero(lengths > limit):
-        floors[row] = np.partition(new.data[new.indptr[row] : new.indptr[row + 1]], -limit)[-limit]
-    rows = np.repeat(np.arange(new.shape[0]), lengths)
-    near = np.flatnonzero(new.data >= floors[rows])
-    near = near[np.lexsort((new.indices[near], -new.data[near], rows[near]))]
-    rows, columns, sums = rows[near], new.indices[near], new.data[near]
-    first = np.searchsorted(rows, rows)
-    shares = np.round(sums / sums[first], 6)
-    kept = (np.arange(len(rows)) - first < limit) & (shares > 0)
-    return rows[kept], columns[kept], shares[kept]
 
 
 def _reasons(old: csr_array, pairs: csr_array, cell: np.ndarray, wanted: np.ndarray, keywords: pa.Array) -> pa.Array:
