@@ -1,5 +1,7 @@
 """The check of a table that is too large for pandas."""
 
+from importlib import import_module
+
 from pyspark.sql import SparkSession
 
 from spark_jobs.session import tune
@@ -9,7 +11,10 @@ from weblode.runs.plan import Plan
 
 
 def check_on_spark(spark: SparkSession, plan: Plan, table: Table) -> list[Finding]:
-    from weblode.checks.suites import suite_file, validate  # Great Expectations takes seconds to import
+    # Great Expectations takes seconds to import.
+    from weblode.checks.suites import suite_file, validate
+
+    import_module("spark_jobs.uniqueness")
 
     tune(spark, plan.settings, [plan.folder / table.name])
     written = spark.read.schema(table.spark_schema).parquet(str(plan.folder / table.name))

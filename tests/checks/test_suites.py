@@ -78,3 +78,16 @@ def test_a_broken_suite_is_named(home, text):
     own_suite(home, text)
     with pytest.raises(WeblodeError, match=r"user_interests\.json is not a valid suite"):
         check_with_pandas(*staged(home, "user_interests", []))
+
+
+def test_on_spark_keys_whose_hashes_are_equal_are_compared_themselves(home, spark):
+    # Spark's hash passes over nulls, so these two keys have the same one.
+    plan, table = staged(home, "user_interests", [interest("a", None), interest(None, "a")])
+    assert set(broken(check_on_spark(spark, plan, table))) == {"Every row has a user_id", "Every row has a keyword"}
+
+
+def test_a_broken_rule_shows_its_count_and_rows(home):
+    findings = check_with_pandas(*staged(home, "user_interests", [interest("a", "足球"), interest(None, "篮球")]))
+    [stop] = [finding for finding in findings if finding.verdict == "stop"]
+    assert stop.detail == "1 of 2 rows"
+    assert [(row["user_id"], row["keyword"]) for row in json.loads(stop.sample)] == [(None, "篮球")]

@@ -10,8 +10,12 @@ from typing import Any
 os.environ["GX_ANALYTICS_ENABLED"] = "false"
 
 import great_expectations as gx
+import numpy as np
+import pandas as pd
+import pyarrow as pa
 from great_expectations.core import ExpectationValidationResult
 from great_expectations.data_context.types.base import ProgressBarsConfig
+from great_expectations.execution_engine import pandas_execution_engine
 from great_expectations.expectations.expectation_configuration import ExpectationConfiguration
 
 from weblode.bundled import bundled
@@ -23,7 +27,9 @@ from weblode.runs.plan import Plan
 from weblode.storage.files import dataset
 
 SAMPLE_SIZE = 3
+_IN_ARROW = {pa.string(): pd.StringDtype("pyarrow", na_value=np.nan)}  # and not a Python object for each text
 logging.getLogger("great_expectations").setLevel(logging.ERROR)
+pandas_execution_engine.HASH_THRESHOLD = 0  # a frame's fingerprint, which nothing reads, costs as much as the rules
 
 
 def suite_file(home: Path, table: Table) -> Path:
@@ -37,7 +43,7 @@ def check_with_pandas(plan: Plan, table: Table) -> list[Finding]:
     # Only the key and the columns that the suite mentions are read: articles' texts would not fit.
     words = {*re.findall(r"\w+", decode(path.read_bytes())), *table.key}
     columns = [column.name for column in (DAY, *table.columns) if column.name in words]
-    frame = dataset(plan.folder / table.name).to_table(columns=columns).to_pandas()
+    frame = dataset(plan.folder / table.name).to_table(columns=columns).to_pandas(types_mapper=_IN_ARROW.get)
     return validate(frame, table, path, on_spark=False)
 
 
@@ -48,17 +54,23 @@ def validate(frame: Any, table: Table, path: Path, *, on_spark: bool) -> list[Fi
     sources = context.data_sources
     source = sources.add_spark("lake", persist=False) if on_spark else sources.add_pandas("lake")
     definition = source.add_dataframe_asset(table.name).add_batch_definition_whole_dataframe("day")
-    rules = _load_rules(path)
-    suite = gx.ExpectationSuite(table.name, expectations=rules)
-    result_format = {"result_format": "SUMMARY", "partial_unexpected_count": SAMPLE_SIZE}
-    outcome = definition.get_batch({"dataframe": frame}).validate(suite, result_format=result_format)
-    results = {r.expectation_config.meta["position"]: r for r in outcome.results if r.expectation_config}
+    batch = definition.get_batch({"dataframe": frame})
+
+    def results_of(rules: list[Any], result_format: Any) -> dict[int, ExpectationValidationResult]:
+        outcome = batch.validate(gx.ExpectationSuite(table.name, expectations=rules), result_format=result_format)
+        return {r.expectation_config.meta["position"]: r for r in outcome.results if r.expectation_config}
+
+    # A sample costs further passes over the table, so only a broken rule is asked for one.
+    rules = load_rules(path)
+    results = results_of(rules, "BOOLEAN_ONLY")
+    if broken := [rules[position] for position, result in results.items() if not result.success]:
+        results |= results_of(broken, {"result_format": "SUMMARY", "partial_unexpected_count": SAMPLE_SIZE})
     return [
         _judge(table, rule, results.get(position), None if on_spark else frame) for position, rule in enumerate(rules)
     ]
 
 
-def _load_rules(path: Path) -> list[Any]:
+def load_rules(path: Path) -> list[Any]:
     try:
         return [
             ExpectationConfiguration(**rule | {"meta": {"position": position}}).to_domain_obj()
@@ -82,7 +94,8 @@ def _judge(table: Table, rule: Any, result: ExpectationValidationResult | None, 
         detail = f"found {found.get('observed_value')}"
     sample = found.get("partial_unexpected_list")
     if rows is not None and (places := found.get("partial_unexpected_index_list")):
-        sample = rows.loc[places].to_dict("records")
+        shown = rows.loc[places].astype(object)
+        sample = shown.where(shown.notna(), None).to_dict("records")
     return Finding(
         table=table.name,
         rule=name,

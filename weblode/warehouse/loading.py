@@ -1,18 +1,22 @@
 """Copies of the lake's tables in the warehouse, tagged by run."""
 
+from collections.abc import Iterator
+from itertools import groupby
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
+import pyarrow.parquet as pq
 from sqlalchemy import Connection, Engine, column, delete, insert, select, table
 
 from weblode.catalog.declarations import Table
-from weblode.storage.files import StoredPath, dataset
+from weblode.storage.files import StoredPath, parquet_files
 from weblode.warehouse.dialects import is_postgres
 from weblode.warehouse.schema import loads
 
 ROWS_A_TRANSACTION = 100_000  # short enough that a lease's renewal gets its turn at SQLite's write lock
+MOST_PARAMETERS = 999  # of a statement, in any build of SQLite
 
 
 def load(engine: Engine, declared: Table, run_id: int, folder: StoredPath) -> None:
@@ -23,9 +27,9 @@ def load(engine: Engine, declared: Table, run_id: int, folder: StoredPath) -> No
     with engine.begin() as connection:
         _unload(connection, declared, run_id)  # what an interrupted load left
         connection.execute(insert(loads).values(table_name=declared.name, run_id=run_id))
-    for batch in dataset(folder).to_batches(columns=names, batch_size=ROWS_A_TRANSACTION, batch_readahead=1):
-        if len(batch):
-            with engine.begin() as connection:
+    with engine.connect() as connection:
+        for batch in _batches(folder, names):
+            with connection.begin():
                 write(connection, target, run_id, batch)
     if is_postgres(engine):  # the planner has not heard of this run, and would take it for a few rows
         with engine.begin() as connection:
@@ -48,10 +52,23 @@ def _unload(connection: Connection, declared: Table, run_id: int) -> None:
     connection.execute(delete(loads).where(loads.c.table_name == declared.name, loads.c.run_id == run_id))
 
 
+def _batches(folder: StoredPath, names: list[str]) -> Iterator[pa.RecordBatch]:
+    """A dataset's scanner would decode whole files ahead of the load, and hold them."""
+    for path in parquet_files(folder):
+        with path.open("rb") as stream:
+            file = pq.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
+            yield from file.iter_batches(ROWS_A_TRANSACTION, columns=names, use_threads=False)
+
+
 def _insert(connection: Connection, target: str, run_id: int, batch: pa.RecordBatch) -> None:
-    """The driver's executemany takes less than half the time of SQLAlchemy's insert."""
-    statement = f"INSERT INTO {target} VALUES ({run_id:d}{', ?' * batch.num_columns})"
-    connection.exec_driver_sql(statement, list(zip(*map(_values, batch.columns), strict=True)))
+    """Many rows to a statement take half the time of the driver's executemany."""
+    width = batch.num_columns
+    cells = [None] * (len(batch) * width)
+    for place, values in enumerate(batch.columns):
+        cells[place::width] = _values(values)
+    row, step = f"({run_id:d}{', ?' * width})", MOST_PARAMETERS // width * width
+    for size, same_size in groupby((tuple(cells[at : at + step]) for at in range(0, len(cells), step)), len):
+        connection.exec_driver_sql(f"INSERT INTO {target} VALUES {', '.join([row] * (size // width))}", list(same_size))
 
 
 def _copy(connection: Connection, target: str, run_id: int, batch: pa.RecordBatch) -> None:
@@ -69,4 +86,5 @@ def _values(array: pa.Array) -> list:
     """Dates and times go as ISO text, times in UTC, which SQLite's date functions read."""
     if pa.types.is_temporal(array.type):
         array = array.cast(pa.string())
-    return array.to_pylist()
+    # By way of pandas, equal texts are one object, which is made and encoded once.
+    return array.to_pandas().tolist() if pa.types.is_string(array.type) else array.to_pylist()
