@@ -9,14 +9,27 @@ from pathlib import Path
 from weblode.launch.java import find_java
 from weblode.launch.shipping import FOLDER, code_archive
 from weblode.settings import Settings
-from weblode.storage.files import StoredPath, total_bytes
+from weblode.storage.files import StoredPath, dataset, total_bytes
 
 # Under this much input, compiling and adapting a query takes longer than running it.
 SMALL_INPUT_BYTES = 5_000_000
+SMALL_INPUT_ROWS = 200_000  # Parquet packs a million rows of readers' keywords into 3 MB
 CLUSTER_PARTITIONS = 400  # adaptive execution joins those that turn out small
 LOG_CONFIG = Path(__file__).with_name("log4j2.properties")
 # Spark's classes, ready to map: it halves the JVM's start. `make install` writes it, and Java ignores a stale one.
 CLASS_ARCHIVE = Path(sys.prefix) / f"spark-{version('pyspark')}-classes.jsa"
+_QUICK_START = ("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmn192m")
+# Java's optimising compiler is kept for loops over rows. By default it spends most of its time on Spark's planner.
+_LONG_RUN = (
+    "-XX:+UseParallelGC",
+    "-XX:Tier4InvocationThreshold=200000",
+    "-XX:Tier4MinInvocationThreshold=100000",
+    "-XX:Tier4CompileThreshold=300000",
+    "-XX:Tier4BackEdgeThreshold=400000",
+    "-XX:FreqInlineSize=100",
+    "-XX:InlineSmallCode=1000",
+    "-Darrow.enable_unsafe_memory_access=true",  # no check of bounds on every value that passes to or from Python
+)
 
 
 def spark_properties(settings: Settings, inputs: Iterable[StoredPath] = ()) -> dict[str, str]:
@@ -31,6 +44,7 @@ def spark_properties(settings: Settings, inputs: Iterable[StoredPath] = ()) -> d
         "spark.sql.catalogImplementation": "in-memory",
         "spark.sql.parquet.outputTimestampType": "TIMESTAMP_MICROS",
         "spark.sql.parquet.compression.codec": "zstd",
+        "spark.hadoop.parquet.size.statistics.enabled": False,  # nothing reads them, and they cost at every value
         "spark.sql.execution.arrow.pyspark.enabled": True,
         "spark.sql.artifact.isolation.enabled": False,
         "spark.python.sql.dataFrameDebugging.enabled": False,  # it walks the stack at every column expression
@@ -41,8 +55,7 @@ def spark_properties(settings: Settings, inputs: Iterable[StoredPath] = ()) -> d
         properties |= {"spark.driver.host": "127.0.0.1", "spark.driver.bindAddress": "127.0.0.1"}
     if CLASS_ARCHIVE.exists():
         java_options += [f'"-XX:SharedArchiveFile={CLASS_ARCHIVE}"', "-Xlog:cds*=off"]
-    quick_start = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmn192m"]
-    java_options += quick_start if _is_small(inputs) else ["-XX:+UseParallelGC"]
+    java_options += _QUICK_START if _is_small(inputs) else _LONG_RUN
     properties["spark.driver.extraJavaOptions"] = " ".join(java_options)
     return _as_text(properties | settings.spark.conf | ({} if _is_local(settings) else _shipped_code(settings)))
 
@@ -91,7 +104,10 @@ def _is_local(settings: Settings) -> bool:
 
 
 def _is_small(paths: Iterable[StoredPath]) -> bool:
-    return total_bytes(list(paths)) < SMALL_INPUT_BYTES
+    paths = list(paths)
+    if total_bytes(paths) >= SMALL_INPUT_BYTES:
+        return False
+    return sum(dataset(path).count_rows() for path in paths if path.is_dir()) < SMALL_INPUT_ROWS
 
 
 def _as_text(properties: Mapping[str, object]) -> dict[str, str]:
