@@ -35,12 +35,16 @@ lock:
 	uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate pyproject.toml -o requirements.txt
 	uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate --group dev \
 		--constraints requirements.txt -o requirements-dev.txt
+	@# What the hdfs extra adds. Its Kerberos support is left out, because that needs a compiler.
+	echo 'requests-kerberos; sys_platform == "never"' | uv pip compile --quiet --universal --python-version 3.11 \
+		--no-header --no-annotate pyproject.toml --extra hdfs --overrides - --constraints requirements.txt \
+		| grep -vxFf requirements.txt | grep -v "'never'" > requirements-hdfs.txt
 
-.venv/installed: requirements.txt pyproject.toml
+.venv/installed: requirements.txt requirements-hdfs.txt pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Weblode needs Python 3.11 or later: try make PYTHON=python3.11")'
 	@echo "Installing Airflow, Spark and the rest into .venv. The first time takes a few minutes."
 	@test -x $(BIN)/pip || $(PYTHON) -m venv .venv
-	@$(PIP) --no-deps --no-compile -r requirements.txt
+	@$(PIP) --no-deps --no-compile -r requirements.txt -r requirements-hdfs.txt
 	@$(PIP) --no-deps -e .
 	@# pip compiles on one core. A few packages ship files that are not meant to compile.
 	@$(BIN)/python -W ignore -m compileall -qq -j 0 -x '/tests/' .venv/lib || true

@@ -1,5 +1,6 @@
 """`weblode up` as a subprocess, driven through the API that Airflow's UI uses."""
 
+import json
 import os
 import subprocess
 import sys
@@ -54,8 +55,8 @@ def up(home, **variables):
     command = [WEBLODE, "up", "--port", str(free_port())]
     with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as process:
         try:
-            url, _, password = (process.stdout.readline().split()[-1] for _ in range(3))
-            yield RunningAirflow(home, process, url, password)
+            url, user, passwords = (process.stdout.readline().split()[-1] for _ in range(3))
+            yield RunningAirflow(home, process, url, json.loads(Path(passwords).read_text())[user])
         finally:
             process.terminate()
 

@@ -5,6 +5,7 @@ import logging
 import os
 import shutil
 import subprocess
+import sys
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -42,3 +43,7 @@ def fetch_jars(*coordinates: str) -> Path:
         with suppress(OSError):  # another process fetched them meanwhile
             Path(draft, "jars").rename(folder)
     return folder
+
+
+if __name__ == "__main__":
+    print(fetch_jars(*sys.argv[1:]))

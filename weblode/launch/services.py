@@ -4,6 +4,7 @@ import logging
 import signal
 import socket
 import subprocess
+import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -33,7 +34,8 @@ def serve_airflow(home: Home, port: int) -> None:
         signal.signal(ending, signal.default_int_handler)
     log.info("Starting Airflow for %s ...", home.path)
     with suppress(KeyboardInterrupt), running(airflow) as parts:
-        print(f"Airflow is at {airflow.url}\nUser: {USER}\nPassword: {airflow.password()}", flush=True)
+        password = airflow.password() if sys.stdout.isatty() else f"in {airflow.passwords_file}"  # never into a log
+        print(f"Airflow is at {airflow.url}\nUser: {USER}\nPassword: {password}", flush=True)
         log.info("The web app is at %s/weblode/, and in Airflow's menu under Browse.", airflow.url)
         log.info("DAGs start paused: switch one on to follow its schedule. Ctrl-C stops Airflow.")
         while True:
