@@ -47,13 +47,18 @@ def run_stream(spark: SparkSession, source: Source, consumer: Consumer, stop: Ev
 
 def _run_query(spark: SparkSession, source: Source, consumer: Consumer, stop: Event) -> None:
     batches = 0
+    own_failure = None
 
     def consume(batch: DataFrame, _number: int) -> None:
-        nonlocal batches
+        nonlocal batches, own_failure
         columns = (column.to_pylist() for column in batch.toArrow().columns)
         messages = [Message(body or b"", place, arrived) for body, place, arrived in zip(*columns, strict=True)]
-        consumer.consume(messages)
-        source.finish(messages)
+        try:
+            consumer.consume(messages)
+            source.finish(messages)
+        except Exception as error:
+            own_failure = error  # Spark's account of it is a page of frames
+            raise
         batches += 1
 
     stream, checkpoint = source.open(spark)
@@ -61,7 +66,8 @@ def _run_query(spark: SparkSession, source: Source, consumer: Consumer, stop: Ev
     query = writer.trigger(processingTime=TRIGGER).start()
     while query.isActive and batches < source.batches_a_query and not stop.wait(1):
         pass
-    failure = query.exception()
+    failure = own_failure or query.exception()
     query.stop()
     if failure:
-        raise WeblodeError(f"The stream failed: {str(failure).strip().splitlines()[0][:500]}")
+        cause = str(failure).strip().partition("\n")[0] or type(failure).__name__
+        raise WeblodeError(f"The stream failed: {cause[:500].rstrip('.')}.")

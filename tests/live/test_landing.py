@@ -57,6 +57,7 @@ def test_a_bad_line_costs_only_itself(take, caplog):
     ("content", "cause"),
     [
         (b"who,what\nann,a\n", "no header"),
+        (b'[\n{"user": "a", "item": "a"},\n{"user": "a", "item": "b"}\n]', "one object a line"),
         (b"user,item,action\nann,a,buy\n", "No line"),
         (b"user,item,time\nann,a,2026-03-09\nann,b,01/02/2026\n", "date_order"),
         (gzip.compress(TABLE.encode())[:-9], "cannot be read"),

@@ -1,6 +1,7 @@
 """The service with no Redis and no Kafka."""
 
 import re
+import socket
 import time
 from datetime import timedelta
 
@@ -15,7 +16,7 @@ from weblode.forgotten import add_forgotten
 from weblode.home import Home
 from weblode.live.consumer import Consumer
 from weblode.live.queues import FolderQueue
-from weblode.live.service.app import create_app
+from weblode.live.service.app import create_app, serve
 from weblode.live.service.rates import RateLimit
 
 SITE = "https://library.example"
@@ -144,6 +145,11 @@ def test_the_service_follows_the_batch_and_knows_what_was_read_since(home):
     publish_library(home, DAY + timedelta(1), daily=["n1", "n2", "n3"], withdrawn=["n3", "p1"])
     app.state.parts.lists.follow_batch()
     assert ids(client.get("/recommendations", headers=ann).json()) == ["n1", "p2", "p3"]
+
+
+def test_a_port_in_use_is_named(home):
+    with socket.create_server(("127.0.0.1", 0)) as taken, pytest.raises(WeblodeError, match="another --port"):
+        serve(home, *taken.getsockname())
 
 
 def test_a_short_secret_is_refused(home, monkeypatch):

@@ -20,6 +20,7 @@ from weblode.live.consumer import Consumer
 from weblode.live.forgetting import forget_live
 from weblode.live.health import probe_live
 from weblode.live.service.app import create_app
+from weblode.warehouse import database
 from weblode.warehouse.ledger import Ledger
 
 pytestmark = pytest.mark.services
@@ -100,10 +101,10 @@ def test_events_in_any_order_and_any_number_of_times_give_the_same_redis(live, d
 def test_a_switch_that_dies_leaves_the_old_lists_and_the_service_goes_by_the_warehouse(live, monkeypatch):
     before, gather = live.contents(), switch._gather
 
-    def dying(database, key):
+    def dying(duck, key):
         if key == store.SIMILAR:
             raise WeblodeError("killed")
-        return gather(database, key)
+        return gather(duck, key)
 
     with monkeypatch.context() as patch, pytest.raises(WeblodeError, match="killed"):
         patch.setattr(switch, "_gather", dying)
@@ -150,6 +151,20 @@ def test_a_forgotten_user_leaves_redis_for_good(live):
     assert CliRunner().invoke(command, ["live", "rebuild"]).exit_code == 0
     assert "ann" not in str(live.contents())
     assert live.list()[1] == live.list("new")[1]
+
+
+def test_lists_come_from_postgresql_and_popular_items_when_that_is_down_too(home, postgres, monkeypatch):
+    home.settings_file.write_text(f'[warehouse]\nurl = "{postgres.url(postgres.new_database())}"')
+    monkeypatch.setenv(database.PASSWORD_VARIABLE, postgres.password)
+    publish_library(home)
+    client = TestClient(create_app(home), headers=signed(home, "ann"))
+    assert ids(client.get("/recommendations").json()) == DAILY
+    assert ids(client.get("/similar?item_id=y").json()) == ["t1", "s4", "t2"]
+    postgres.stop()
+    try:
+        assert ids(client.get("/recommendations").json()) == POPULAR
+    finally:
+        postgres.start()
 
 
 def test_the_probe_names_a_wrong_password(live, monkeypatch):

@@ -52,7 +52,9 @@ def _record(redis: Redis, scores: dict[str, dict[str, int]]) -> dict[str, dict[s
     with redis.pipeline(transaction=False) as pipeline:
         for user, of_user in scores.items():
             key = store.opened_key(user)
-            pipeline.zadd(key, of_user, gt=True).zremrangebyrank(key, 0, -MOST_OPENED - 1).expire(key, KEPT_FOR)
+            pipeline.zadd(key, of_user, gt=True)
+            pipeline.zremrangebyrank(key, 0, -MOST_OPENED - 1)
+            pipeline.expire(key, KEPT_FOR)
             pipeline.zrange(key, 0, -1, desc=True, withscores=True)
         return dict(zip(scores, map(dict, pipeline.execute()[3::4]), strict=True))
 

@@ -58,7 +58,7 @@ def read_events(path: Path, settings: Settings) -> Iterator[tuple[int, Event | F
     """JSON Lines, or any file of events that the batch reads. Each comes with its line's number."""
     saved, encoding = datetime.fromtimestamp(min(path.stat().st_mtime, time.time()), UTC), settings.recommend.encoding
     head = "" if is_workbook(path) else read_head(path, encoding)
-    if any(line.lstrip().startswith("{") for line in head.split("\n")[:HEADER_WITHIN]):
+    if any(line.lstrip().startswith(("{", "[{")) for line in head.split("\n")[:HEADER_WITHIN]):
         for number, line in enumerate(read_lines(path, encoding), start=1):
             if line.strip():
                 yield number, read_message(line, saved, settings)
@@ -81,6 +81,8 @@ def _check(path: Path, settings: Settings) -> Counter[str]:
         else:
             events += 1
     dropped = ", ".join(f"{count:,} {reason} (first at line {first[reason]})" for reason, count in faults.items())
+    if faults["not_json"] > events:  # such as a JSON array, whose last line alone is an object
+        raise WeblodeError(f"{path} is not JSON Lines: {dropped}. Write one object a line, with no commas between.")
     if faults and not events:
         raise WeblodeError(f"No line of {path} is an event: {dropped}.")
     if faults:

@@ -56,7 +56,8 @@ def switch_to(redis: Redis, edition: Edition) -> None:
             read_parquet(database, edition.files(table)).create_view(table)
         for key in _HASHES:
             for fields in _gather(database, key):
-                if kept := {name: value for name, value in fields if key not in store.BY_USER or name not in forgotten}:
+                kept: dict = {name: value for name, value in fields if not (key in store.BY_USER and name in forgotten)}
+                if kept:
                     written[key] += redis.hset(store.draft_key(key), mapping=kept)
     _swap(redis, written, edition)
     log.info("Redis has the lists of %s, for %s users.", edition.day, f"{written[store.LISTS]:,}")

@@ -2,8 +2,9 @@
 
 import gc
 import logging
+import socket
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from importlib.metadata import version
 
 import uvicorn
@@ -14,6 +15,7 @@ from fastapi_offline import FastAPIOffline
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.middleware.cors import CORSMiddleware
 
+from weblode.errors import WeblodeError
 from weblode.home import Home
 from weblode.live.events import LONGEST_MESSAGE
 from weblode.live.service.parts import Parts
@@ -61,7 +63,15 @@ def create_app(home: Home) -> FastAPI:
 
 
 def serve(home: Home, host: str, port: int) -> None:
-    app = create_app(home)
+    config = uvicorn.Config(create_app(home), log_level="warning", access_log=False, server_header=False, ws="none")
+    try:
+        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except OSError as error:
+        raise WeblodeError(
+            f"Cannot listen on {host}:{port}: {error.strerror}. Give another --port or --host."
+        ) from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # else a body waits 40 ms after its headers
     gc.freeze()  # else each full collection walks every imported module, while requests wait
     log.info("Serving at http://%s:%d, with its manual at /docs. Ctrl-C stops it.", host, port)
-    uvicorn.run(app, host=host, port=port, log_level="warning", access_log=False, server_header=False, ws="none")
+    with listener, suppress(KeyboardInterrupt):
+        uvicorn.Server(config).run([listener])

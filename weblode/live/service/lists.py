@@ -80,8 +80,10 @@ class Lists:
         if self._redis and self.redis_is_up:
             try:
                 with self._redis.pipeline() as together:  # a transaction, so that no switch falls between the two
-                    together.get(store.EDITION).hget(key, field)
-                    together.get(store.front_key(user or "")).zrange(store.opened_key(user or ""), 0, -1)
+                    together.get(store.EDITION)
+                    together.hget(key, field)
+                    together.get(store.front_key(user or ""))
+                    together.zrange(store.opened_key(user or ""), 0, -1)
                     held, rows, front, opened = together.execute()
             except RedisError:
                 self.redis_is_up = False
