@@ -22,6 +22,7 @@ LANDED = (
     "view_id string"
 )
 KEPT = ("event_key", "user_id", "item_id", "action", "at", "value", "dwell", "view_id")
+ORDINARY = {"bot", "bot_rate", "anonymous", "not_reading"}  # a sound log may have nothing else
 LATER = "later"  # no fault: such an event waits for its own day
 
 
@@ -89,7 +90,8 @@ def mark_fast_readers(rows: DataFrame, items_a_minute: int) -> DataFrame:
     """Only an item's first opening of a day counts towards a rate, so that reloading makes nobody a bot."""
     if not items_a_minute:
         return rows
-    is_opening = F.col("action").isin("view", "download") & F.col("reason").isNull() & ~F.col("is_timeless")
+    has_clock = F.col("at") != F.date_trunc("day", "at")  # a date alone is read as its midnight
+    is_opening = F.col("action").isin("view", "download") & F.col("reason").isNull() & has_clock
     rows = rows.withColumn("on", F.to_date("at"))
     opened = rows.where(is_opening).groupBy("user_id", "on", "item_id").agg(F.unix_millis(F.min("at")).alias("ms"))
     taken = F.col("ms") - F.lag("ms", items_a_minute - 1).over(Window.partitionBy("user_id", "on").orderBy("ms"))
@@ -115,6 +117,6 @@ def refuse_unusable(job: Job, reasons: Counter[str | None]) -> None:
     else:
         counts = ", ".join(f"{count:,} {reason}" for reason, count in reasons.most_common() if reason != LATER)
         problem = f"No event can be used: {counts}. docs/recommend.md explains each reason."
-    if job.options.events and job.day == job.options.last_day:
+    if job.options.events and job.day == job.options.last_day and not ORDINARY & set(reasons):
         raise WeblodeError(problem)
     log.warning("%s", problem)

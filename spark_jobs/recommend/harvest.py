@@ -1,5 +1,6 @@
 """The repository's items as they stood on the day."""
 
+import logging
 from collections.abc import Iterable, Iterator
 from datetime import timedelta
 from itertools import islice
@@ -16,6 +17,8 @@ from weblode.recommend.items.dspace import read_database
 from weblode.recommend.items.files import read_items
 from weblode.recommend.items.oai import harvest
 from weblode.recommend.items.record import Record
+
+log = logging.getLogger(__name__)
 
 RECORDS = (
     "number long, place string, item_id string, title string, abstract string, url string, subjects array<string>, "
@@ -84,12 +87,15 @@ def merge(earlier: DataFrame, given: DataFrame, is_whole: bool) -> DataFrame:
 
 def _batches(records: Iterable[Record], is_whole: bool) -> Iterator[pa.RecordBatch]:
     schema, rows = arrow_schema(RECORDS), ({"number": number} | vars(record) for number, record in enumerate(records))
-    count, faults = 0, []
+    count, faults, is_described = 0, [], False
     while chunk := list(islice(rows, 5000)):
         count += len(chunk)
         faults += [f"{row['place']} ({row['reason']})" for row in chunk if row["reason"]]
+        is_described |= any(row["subjects"] or row["title"] or row["abstract"] for row in chunk)
         yield pa.RecordBatch.from_pylist(chunk, schema)
     if is_whole and not count:
         raise WeblodeError("The source has no items. Publishing that would withdraw every list, so nothing is changed.")
     if len(faults) > count / 2:
         raise WeblodeError(f"{len(faults):,} of the source's {count:,} items cannot be used, first {faults[0]}.")
+    if is_whole and not is_described:
+        log.warning("No item has keywords, a title or an abstract, so lists follow only who read what.")

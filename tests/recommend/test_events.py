@@ -36,6 +36,12 @@ def test_times_dwells_and_ratings_as_spreadsheets_write_them(read):
     assert rating["value"] == "2"
 
 
+@pytest.mark.parametrize(("cell", "dwell"), [("1,275.5", 1275.5), ("1.2755E+03", 1275.5), ("６１", 61), ("NaN", None)])
+def test_a_dwell_in_other_spellings(read, cell, dwell):
+    [row] = read("user\titem\tdwell", f"ann\ta\t{cell}")
+    assert (row["dwell"], row["reason"]) == (dwell, None)
+
+
 def test_each_fault_has_its_reason(read):
     faults = {
         "bot": "ann,a,view,,,,Googlebot/2.1",

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from datetime import datetime
 from pathlib import Path
+from unicodedata import normalize
 from urllib.parse import unquote_plus
 from zoneinfo import ZoneInfo
 
@@ -32,8 +33,9 @@ _SPELLINGS = {
     "upload": ("deposit", "submit", "上传", "提交"),
 }
 _ACTIONS = {spelt: action for action, others in _SPELLINGS.items() for spelt in (action, *others)}
-_NOBODY = pa.array(["anonymous", "-", "null", "none", "n/a", "\\n"])
-_SECONDS = re.compile(r"(?:(?:(\d+):)?(\d+):)?(\d+(?:\.\d+|,\d\d?)?) ?(?:s|秒)?")
+_BLANKS = ("-", "null", "none", "n/a", "nan", "\\n")
+_SECONDS = re.compile(r"(?:(?:(\d+):)?(\d+):)?(\d+(?:\.\d+|,\d\d?)?(?:e[+-]?0?\d)?) ?(?:s|秒)?")
+_THOUSANDS = re.compile(r"(?<=\d)[, ](?=\d{3}\b)")
 _IN_AN_ADDRESS = re.compile(r"(?:^|[?&])(?:q|query)=([^&#]*)")
 _ESCAPE = re.compile(r"%[0-9A-Fa-f]{2}")
 
@@ -72,12 +74,12 @@ class EventReader:
         dwell = map_distinct(rows["dwell"], _seconds, pa.float64())
         faults = {
             "bot": self._agents.are_bots(rows["agent"].fill_null("")),
-            "anonymous": pc.is_in(pc.utf8_lower(rows["user"].fill_null("-")), _NOBODY),
+            "anonymous": _is_blank(rows["user"], "anonymous"),
             "unknown_action": action.is_null(),
             "no_item": pc.and_not(rows["item"].is_null(), is_stated),
             "bad_time": pc.and_(rows["time"].is_valid(), at.is_null()),
             "bad_rating": pc.and_(is_rating, rating.is_null()),
-            "bad_dwell": pc.and_(rows["dwell"].is_valid(), dwell.is_null()),
+            "bad_dwell": pc.and_not(dwell.is_null(), _is_blank(rows["dwell"])),
             "wrong_query_encoding": pc.and_(words.is_valid(), value.is_null()),
             "no_words": pc.and_(is_stated, words.is_null()),
         }
@@ -111,13 +113,17 @@ class EventReader:
             return None
 
 
+def _is_blank(cells: pa.Array, *others: str) -> pa.Array:
+    return pc.is_in(pc.utf8_lower(cells.fill_null("-")), pa.array([*_BLANKS, *others]))
+
+
 def _rating(text: str) -> str | None:
     return text[0] if re.fullmatch(r"[0-3]([.,]0+)?", text) else None
 
 
 def _seconds(text: str) -> float | None:
     """Such as 75, 75.5 or 1:15."""
-    if not (clock := _SECONDS.fullmatch(text)):
+    if not (clock := _SECONDS.fullmatch(_THOUSANDS.sub("", normalize("NFKC", text).lower()))):
         return None
     hours, minutes, seconds = (float(part.replace(",", ".")) for part in clock.groups("0"))
     return hours * 3600 + minutes * 60 + seconds

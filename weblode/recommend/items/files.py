@@ -60,7 +60,7 @@ def _json_rows(path: Path, encoding: str | None) -> Iterator[tuple[int, Fields]]
         if not line.strip():
             continue
         try:
-            given = json.loads(line)
+            given = json.loads(line.rstrip(", "))
         except (ValueError, RecursionError):
             given = None
         if isinstance(given, dict):
