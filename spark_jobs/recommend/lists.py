@@ -41,6 +41,6 @@ def popular(items: DataFrame, user_items: DataFrame, day: date) -> DataFrame:
     liked, new = F.col("read") / F.col("most"), NEW * freshness("added_on")
     is_new = (new > liked) & (F.datediff(F.lit(day), "added_on") <= HALF_LIFE_DAYS)
     because = F.when(is_new, "New in the repository").when(liked > 0, POPULAR).otherwise("In the repository")
-    order = [F.desc("score"), "item_id"]
+    order = [F.desc("score"), F.asc("item_id")]
     best = items.select("item_id", F.round(liked + new, 4).alias("score"), because.alias("because"))
     return best.orderBy(*order).limit(POPULAR_LENGTH).withColumn("rank", F.row_number().over(Window.orderBy(*order)))

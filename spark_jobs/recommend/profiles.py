@@ -35,8 +35,8 @@ def item_actions(events: DataFrame, owners: DataFrame) -> DataFrame:
 def views(events: DataFrame) -> DataFrame:
     """S grows with the logarithm of the clicks within 600 s. A glance is no click."""
     page_view = F.coalesce("view_id", F.col("event_key").cast("string"))
-    opened = events.repartition("user_id").groupBy("user_id", "item_id", page_view)
-    opened = opened.agg(F.min("at").alias("at"), F.max("dwell").alias("dwell"))
+    page_views = events.repartition("user_id").groupBy("user_id", "item_id", page_view)
+    opened = page_views.agg(F.min("at").alias("at"), F.max("dwell").alias("dwell"))
     lately = Window.partitionBy("user_id", "item_id").orderBy(F.unix_seconds("at")).rangeBetween(-W.CLICK_SECONDS, 0)
     clicks = F.count_if(F.col("dwell").isNull() | (F.col("dwell") > W.GLANCE_SECONDS)).over(lately)
     strength = W.MOST_VIEWED * F.log1p(F.least(clicks, F.lit(W.MOST_CLICKS))) / math.log1p(W.MOST_CLICKS)
@@ -54,8 +54,8 @@ def user_models(job: Job, actions: DataFrame, events: DataFrame) -> DataFrame:
     given = from_items(actions, items).unionByName(from_words(events, items, vocabulary))
     given = with_related(given, vocabulary).withColumn("weight", _rounded(F.col("weight"))).where("weight > 0")
     strongest = F.max(F.struct("weight", F.col("action").isin(*W.STATED).alias("is_stated"), "action"))
-    keywords = given.repartition("user_id").groupBy("user_id", "keyword")
-    keywords = keywords.agg(strongest.alias("by"), F.count("*").alias("times")).select("*", "by.*")
+    by_keyword = given.repartition("user_id").groupBy("user_id", "keyword")
+    keywords = by_keyword.agg(strongest.alias("by"), F.count("*").alias("times")).select("*", "by.*")
     order = Window.partitionBy("user_id").orderBy(F.desc("weight"), F.desc("is_stated"), F.desc("times"), "keyword")
     kept = F.col("place") <= job.settings.recommend.keywords_per_user
     return keywords.withColumn("place", F.row_number().over(order)).where(kept)
