@@ -11,8 +11,8 @@ then do the same for the days after it.
 from airflow.sdk import DAG, chain
 
 from weblode_airflow.schedule import daily
-from weblode_airflow.sensors import in_turn
 from weblode_airflow.stages import stage
+from weblode_airflow.turns import in_turn
 
 with DAG("recommend", doc_md=__doc__, **daily()) as dag:
     stages = [

@@ -14,6 +14,7 @@ from weblode.assets import Assets
 from weblode.catalog.tables import TABLES
 from weblode.forgotten import Forgotten
 from weblode.home import Home
+from weblode.lake import table_folder
 from weblode.runs.plan import Options, Plan
 from weblode.settings import Settings
 from weblode.storage.files import StoredPath, copy_whole, dataset
@@ -44,6 +45,11 @@ class Job:
     def window(self, name: str) -> DataFrame:
         """The rows of every published day that the stage's declaration names."""
         return self._read(name, [partition.path for partition in self.plan.inputs[name].values()])
+
+    def replaced(self, name: str) -> DataFrame:
+        """What is published of the stage's own table for the day. It is for guards alone: no row may come from it."""
+        run_id = self.plan.replaces
+        return self._read(name, [table_folder(self.home, name, self.day, run_id)] if run_id else [])
 
     def rows(self, name: str) -> int:
         """How many rows an input has on all its days, from the files' footers."""

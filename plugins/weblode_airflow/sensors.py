@@ -1,4 +1,4 @@
-"""The sensors that DAG files use."""
+"""The sensor that waits for a day's logs, wherever they arrive."""
 
 from typing import Any
 
@@ -7,9 +7,6 @@ from airflow.sdk import BaseSensorOperator
 from weblode.home import Home
 from weblode.storage.settings import HDFS
 from weblode_airflow.logs import WaitForLogs
-from weblode_airflow.turns import in_turn
-
-__all__ = ["in_turn", "wait_for_logs"]
 
 
 def wait_for_logs(**kwargs: Any) -> BaseSensorOperator:

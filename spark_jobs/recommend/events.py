@@ -41,6 +41,8 @@ def run(job: Job) -> Result:
     if job.options.first_day < job.options.last_day and any(row.is_timeless and not row.reason for row in totals):
         raise WeblodeError("Some events have no time, so --until cannot tell their day. Name one day, or add times.")
     refuse_unusable(job, reasons)
+    if job.plan.replaces and not job.options.events:
+        refuse_to_lose(job, earlier.select("event_key").union(rows.select("event_key")))
     rejects = rows.where((F.col("reason") != LATER) & ~F.col("is_reread")).withColumn("item", F.col("place"))
     events = earlier.select(*KEPT).union(rows.where(F.col("reason").isNull()).select(*KEPT))
     return Result({"reader_events": events}, reasons.total() - reasons[LATER], rejects)
@@ -120,3 +122,15 @@ def refuse_unusable(job: Job, reasons: Counter[str | None]) -> None:
     if job.options.events and job.day == job.options.last_day and not ORDINARY & set(reasons):
         raise WeblodeError(problem)
     log.warning("%s", problem)
+
+
+def refuse_to_lose(job: Job, keys: DataFrame) -> None:
+    """Event files are deleted after a while, and making their day again must not drop what they held."""
+    published = job.replaced("reader_events").where(
+        F.to_date("at") > max(job.plan.inputs["reader_events"], default=date(1900, 1, 1))
+    )
+    if lost := published.join(keys, "event_key", "left_anti").count():
+        raise WeblodeError(
+            f"{lost:,} published events of {job.day} are in no file any longer. Restore the files, or start from "
+            "profiles. To drop those events, name the files to read with --events."
+        )

@@ -35,7 +35,7 @@ site = "{site}"
 allow_networks = ["127.0.0.0/8"]  # the sample's sites are on this machine
 delay = 0.02
 
-[watch]
+[alerts]
 deadline_hours = 0  # no alert: `airflow dags test` fails on a DAG that has a deadline
 
 """

@@ -51,6 +51,7 @@ class Plan(BaseModel, frozen=True):
     settings: Settings
     options: Options
     inputs: dict[str, dict[date, Partition]]
+    replaces: int | None = None  # the run that has published this day so far
 
     @classmethod
     def load(cls, path: StoredPath) -> "Plan":

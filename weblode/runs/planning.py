@@ -47,6 +47,7 @@ def plan_run(ledger: Ledger, settings: Settings, stage: Stage, day: date, option
         settings=settings,
         options=options,
         inputs=partitions,
+        replaces=ledger.published_runs(stage.writes[0].name).get(day),
     )
     plan.save()
     return plan

@@ -50,12 +50,6 @@ class WatchSettings(SettingsGroup):
     """Also archive the images and stylesheets of new pages, so that replay can show them."""
     assets_per_site: PositiveInt = 1000
     """Images and stylesheets requested for each site in one crawl."""
-    deadline_hours: float = Field(7, ge=0, le=24)
-    """An alert fires if a day's digest is not finished this many hours after the day's end. 0 turns it off."""
-    notifier: str = Field("", pattern=r"^(\w+(\.\w+)+)?$")
-    """A notifier that also sends the alert, such as `airflow.providers.smtp.notifications.smtp.SmtpNotifier`."""
-    notifier_arguments: dict[str, str | int | float | bool | list[str]] = Field(default={})
-    """The notifier's arguments. In them, `{{ message }}` stands for the alert's text."""
 
     @field_validator("sites")
     @classmethod

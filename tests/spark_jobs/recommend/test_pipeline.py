@@ -7,7 +7,9 @@ import pytest
 from spark_jobs.entry.pipeline import run_pipeline
 from tests.staging import DAY, put, query
 from weblode.demo.recommend import set_up_repository, show_lists
+from weblode.errors import WeblodeError
 from weblode.home import Home
+from weblode.recommend.events.reading import find_files
 from weblode.recommend.published import rows_of
 from weblode.runs.plan import Options
 from weblode.sample.repository import RESTRICTED, WITHDRAWN
@@ -62,3 +64,10 @@ def test_the_demo_shows_titles_reasons_and_scores(made, capsys):
 def test_a_repository_without_events_still_offers_newcomers_its_items(run_job):
     made = run_job("recommend.lists", {"items": [{"item_id": "A", "keywords": [], "available": True}]})
     assert (made["recommendations"], [row["item_id"] for row in made["popular_items"]]) == ([], ["A"])
+
+
+def test_a_day_whose_event_files_are_gone_is_not_made_again(made, spark):
+    for path in find_files(made.path, made.settings().recommend.events):
+        path.unlink()
+    with pytest.raises(WeblodeError, match="in no file any longer"):
+        run_pipeline(spark, made, "recommend", Options(first_day=DAY, last_day=DAY, first_stage="events"))
