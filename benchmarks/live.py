@@ -58,7 +58,8 @@ class Load:
                         assert front != "[]"
                         delays.append(time.monotonic() - due.pop(key))
 
-        async with aiohttp.ClientSession(self.url, raise_for_status=True) as http, asyncio.TaskGroup() as tasks:
+        session = aiohttp.ClientSession(self.url, connector=aiohttp.TCPConnector(limit=rate), raise_for_status=True)
+        async with session as http, asyncio.TaskGroup() as tasks:
             tasks.create_task(asyncio.wait_for(watch(), len(users) / rate + 300))
             started = time.monotonic()
             for number, user in enumerate(users):

@@ -18,6 +18,7 @@ _PROPERTIES = {
     "spark.sql.adaptive.enabled": False,
     "spark.sql.files.minPartitionNum": 1,
     "spark.sql.files.openCostInBytes": 0,
+    "spark.sql.sources.parallelPartitionDiscovery.threshold": 1000,  # past it, each file costs a task to look at
     # Hadoop's FileContext starts several processes to rename a local file, and a batch renames two.
     "spark.sql.streaming.checkpointFileManagerClass": (
         "org.apache.spark.sql.execution.streaming.checkpointing.FileSystemBasedCheckpointFileManager"
