@@ -23,9 +23,8 @@ def put_reading(home, day, visits, keywords):
     )
 
 
-@pytest.fixture
-def case(home):
-    home.settings_file.write_text("[interests]\nhalf_life_days = 1\nwindow_days = 2")
+def put_case(home, settings=""):
+    home.settings_file.write_text(f"{settings}[interests]\nhalf_life_days = 1\nwindow_days = 2")
     put_reading(home, DAY - timedelta(2), [("ann", "old")], [("old", "足球")])
     put_reading(home, DAY - timedelta(1), [("ann", OPENING)], [(OPENING, "中超")])
     put_reading(home, DAY, [("ann", PREVIEW), ("ann", PREVIEW), ("bob", "c")], [(PREVIEW, "足球"), ("c", "足球")])
@@ -33,10 +32,11 @@ def case(home):
     put(home, keyword_pairs=[{"keyword": i, "related": j, "together": 2, "relatedness": p} for i, j, p in PAIRS])
     related = interest("ann", "世界杯", 0.2) | {"origin": "related"}
     put(home, user_interests=[interest("ann", "足球"), interest("ann", "中超", 0.72), related])
-    home.settings_file.unlink()  # the day is explained by the settings that it was made with
+    home.settings_file.write_text(settings)  # the day is explained by the settings that it was made with
 
 
-def test_an_interest_leads_back_to_its_pairs_and_pages(case, command):
+def test_an_interest_leads_back_to_its_pairs_and_pages(home, command):
+    put_case(home)
     [found] = command("explain", "ann", "世界杯", "--format", "jsonl")
     assert (found["weight"], found["origin"], found["strongest"]) == (0.2, "related", 1.25)
     assert [(row["keyword"], row["gives"]) for row in found["sources"]] == [("中超", 0.15), ("足球", 0.1)]
@@ -50,7 +50,8 @@ def test_an_interest_leads_back_to_its_pairs_and_pages(case, command):
     assert "and 1 more" in text and OPENING in text and PREVIEW not in text
 
 
-def test_what_cannot_be_explained_says_why(case, home, command, caplog):
+def test_what_cannot_be_explained_says_why(home, command, caplog):
+    put_case(home)
     for arguments, message in {
         ("cy", "足球"): "'cy' has no interests on 2026-03-09",
         ("ann", "足球隊"): "'足球队' is no interest of 'ann' on 2026-03-09. These are: 足球.",

@@ -37,6 +37,7 @@ SOHU = "opinion/sohu2022.jsonl.gz"
 COST = 0.15
 PATTERN_WEIGHT = 0.5  # of an added sentence, beside a labelled row's 1
 LEAST_ROWS_TO_SCORE = 50
+MOST_ROWS = 20_000  # a row that names its entity often has over a thousand features
 
 # By section of the cues: short sentences about an entity (@) with a cue (#), and their polarity. A corpus of
 # passages has too few negations, and too few lone sentences, to fix what one cue is worth.
@@ -64,6 +65,8 @@ class Example(NamedTuple):
 def train(path: Path, assets: Assets) -> Trained:
     """Scores a model of four fifths of the rows on the rest, then fits the one that is saved on all of them."""
     examples = [_example(*row) for row in read_rows(path, COLUMNS_READ)]
+    if len(examples) > MOST_ROWS:
+        raise WeblodeError(f"{path} has over {MOST_ROWS:,} rows. Train on a part of it.")
     if len({example.polarity for example in examples}) < 2:
         raise WeblodeError(f"{path} needs rows of at least two of {', '.join(POLARITIES)}.")
     # Split by text, so that its other entities do not give a row's answer away.
