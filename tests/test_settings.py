@@ -34,3 +34,16 @@ def test_a_wrong_setting_is_named(home, text, message):
 def test_a_secret_is_stable_and_private(home):
     assert home.reader_key() == home.reader_key() != home.secret("another").encode()
     assert (home.path / "secrets" / "reader-key").stat().st_mode & 0o077 == 0
+
+
+def test_settings_copied_from_a_page_are_read(home):
+    home.settings_file.write_bytes("[crawl]\r\u3000delay\u00a0=\u00a02\r".encode())
+    assert home.settings().crawl.delay == 2
+
+
+@pytest.mark.parametrize("url", ["postgresql://a:secret@db/weblode", "postgresql://a@db/weblode?password=secret"])
+def test_a_password_in_the_settings_is_refused_and_not_repeated(home, url):
+    home.settings_file.write_text(f'[warehouse]\nurl = "{url}"')
+    with pytest.raises(WeblodeError, match="leave the password out") as raised:
+        home.settings()
+    assert "secret" not in str(raised.value)

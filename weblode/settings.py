@@ -1,5 +1,6 @@
 """weblode.toml, as typed groups."""
 
+import re
 import tomllib
 from difflib import get_close_matches
 from pathlib import Path
@@ -91,11 +92,16 @@ def load_settings(path: Path) -> Settings:
     if not path.exists():
         return Settings()
     try:
-        return Settings.model_validate(tomllib.loads(decode(path.read_bytes())))
-    except tomllib.TOMLDecodeError as error:
+        return Settings.model_validate(tomllib.loads(_as_typed(decode(path.read_bytes()))))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise WeblodeError(f"{path} is not valid TOML: {error}") from None
     except ValidationError as error:
         raise WeblodeError(f"{path}: " + "; ".join(map(_explain, error.errors()))) from None
+
+
+def _as_typed(text: str) -> str:
+    """Text that was copied from a page has wide or non-breaking spaces, and some editors end lines with CR alone."""
+    return re.sub(r"\r\n?", "\n", text).replace("\u00a0", " ").replace("\u3000", " ")
 
 
 def _explain(error: ErrorDetails) -> str:

@@ -20,7 +20,7 @@ from weblode.cli.exits import as_command
 from weblode.days import days_between
 from weblode.home import Home
 from weblode.runs.plan import Options, Plan
-from weblode.runs.planning import _arrived_logs, expected_inputs
+from weblode.runs.planning import arrived_logs, expected_inputs
 from weblode.storage.files import remove_tree
 from weblode.urls import host_of
 from weblode.warehouse.ledger import Ledger
@@ -37,7 +37,7 @@ def _unrecorded_job(spark: SparkSession, home: Home, day: date, options: Options
     """The ledger does not hear of it, and its scratch files, which name readers, are removed."""
     settings = home.settings()
     if not options.logs_named:
-        options = options.model_copy(update={"logs": _arrived_logs(home, settings, day)})
+        options = options.model_copy(update={"logs": arrived_logs(home, settings, day)})
     plan = Plan(
         run_id=time.time_ns() // 1000,
         pipeline="interests",

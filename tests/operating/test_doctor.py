@@ -36,3 +36,10 @@ def test_each_faulty_part_is_named_with_its_remedy(home):
     assert list(faults) == ["storage", "database", "models", "checks", "notifier"]
     assert "WEBLODE_WAREHOUSE_PASSWORD" in faults["database"]
     assert "opinion.npz" in faults["models"] and "visits.json" in faults["checks"]
+
+
+def test_a_misnamed_list_is_pointed_out(home):
+    (home.path / "lists").mkdir()
+    (home.path / "lists" / "sensitve.txt").write_text("糖尿病", encoding="utf-8")
+    models = next(diagnosis for diagnosis in diagnose(home) if diagnosis.part == "models")
+    assert not models.is_well and "did you mean lists/sensitive.txt?" in models.text

@@ -11,7 +11,7 @@ from weblode.home import Home
 
 def train(
     model: Literal["keywords", "categories", "entities", "opinion"],
-    file: Annotated[Path, typer.Argument(exists=True, dir_okay=False, help="JSON Lines; for keywords, also a WARC.")],
+    file: Annotated[Path, typer.Argument(exists=True, dir_okay=False, help="JSON Lines, CSV, xlsx or a WARC.")],
 ) -> None:
     """Fit a model on your own labelled rows. It then serves in place of the shipped one."""
     from weblode.assets import Assets, save_assets

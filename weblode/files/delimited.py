@@ -19,7 +19,7 @@ HEADER_WITHIN = 50  # rows
 BATCH_ROWS = 20_000
 BATCH_SIZE = 4 << 20  # cells and characters, so that wide rows make shorter batches
 _SEPARATORS = (",", "\t", ";", "|", "，")
-_NOT_OF_A_NAME = re.compile(r"\(.*\)$|[\W_]+")
+_NOT_OF_A_NAME = re.compile(r"\s*\(.*\)$|[\W_]+")
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from weblode.assets import Assets
@@ -69,6 +69,11 @@ def user_list(assets: Assets, name: str) -> ListFile | None:
     if len(content) > LARGEST_LIST:
         raise WeblodeError(f"{found[0]} is over the limit of {LARGEST_LIST >> 20} MB. Keep its most useful entries.")
     return ListFile(found[0], content)
+
+
+def unknown_lists(assets: Assets, known: Iterable[str]) -> list[str]:
+    subjects = set(map(_subject, known))
+    return [own for own in assets.user_files if own.startswith("lists/") and _subject(own) not in subjects]
 
 
 def _subject(name: str) -> str | None:

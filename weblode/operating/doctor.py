@@ -3,6 +3,7 @@
 import shutil
 import subprocess
 from collections.abc import Callable, Iterator
+from difflib import get_close_matches
 from functools import partial
 from pathlib import Path
 from pkgutil import resolve_name
@@ -11,16 +12,20 @@ from uuid import uuid4
 
 from sqlalchemy.exc import DBAPIError
 
-from weblode.assets import Assets
+from weblode.assets import SHIPPED, Assets
 from weblode.catalog.tables import TABLES
 from weblode.errors import WeblodeError
 from weblode.home import Home
+from weblode.language.dictionary import DICTIONARY
+from weblode.language.entities.user_names import NAMES
+from weblode.language.list_files import unknown_lists
 from weblode.launch.drivers import driver_command
 from weblode.launch.java import find_java
 from weblode.live.health import probe_live
 from weblode.logs.names import log_files
 from weblode.page.inputs import Text
 from weblode.reading import read_fields
+from weblode.recommend.vocabulary import VOCABULARY
 from weblode.storage.files import write_whole
 from weblode.warehouse.database import PASSWORD_VARIABLE, open_warehouse
 
@@ -85,6 +90,10 @@ def _database(home: Home) -> str:
 
 def _models(home: Home) -> str:
     assets = Assets.from_home(home.path)
+    known = [DICTIONARY, NAMES, VOCABULARY, *(f"lists/{path.name}" for path in (SHIPPED / "lists").iterdir())]
+    if unknown := unknown_lists(assets, known):
+        meant = get_close_matches(unknown[0], known, n=1, cutoff=0)[0]
+        raise WeblodeError(f"{unknown[0]} is never read, as no list has that name (did you mean {meant}?)")
     texts = [Text(text=_SAMPLE, entity="林小舟", genre=genre) for genre in ("page", "abstract")]
     list(read_fields(texts, ["keywords", "categories", "entities", "polarity"], assets))
     return "all load" + (f", with your {', '.join(assets.user_files)}" if assets.user_files else "")

@@ -28,7 +28,7 @@ log = logging.getLogger(__name__)
 def plan_run(ledger: Ledger, settings: Settings, stage: Stage, day: date, options: Options) -> Plan:
     home = ledger.home
     if stage.reads_logs and not options.logs_named:
-        options = options.model_copy(update={"logs": _arrived_logs(home, settings, day)})
+        options = options.model_copy(update={"logs": arrived_logs(home, settings, day)})
         if not options.logs and not is_marked_done(home, settings.logs.path, day):
             _refuse_to_erase(ledger, stage, day)
     inputs = find_inputs(ledger, settings, stage, day)
@@ -86,7 +86,7 @@ def expected_inputs(ledger: Ledger, settings: Settings, pipeline: str, options: 
     to_run = list(stages_to_run(ledger, pipeline, options.first_day, options))
     for stage in find_stages(pipeline):
         if stage in to_run and stage.reads_logs and not options.logs_named:
-            paths += _arrived_logs(ledger.home, settings, options.first_day)
+            paths += arrived_logs(ledger.home, settings, options.first_day)
         if stage.reads_archive:
             paths += Archive(ledger.home.archive).index_files()
         for table in stage.writes:
@@ -111,7 +111,7 @@ def turn_to_crawl(ledger: Ledger, plan: Plan) -> AbstractContextManager[None]:
     return nullcontext()
 
 
-def _arrived_logs(home: Home, settings: Settings, day: date) -> tuple[StoredPath, ...]:
+def arrived_logs(home: Home, settings: Settings, day: date) -> tuple[StoredPath, ...]:
     files = files_for_day(home, settings.logs, day, settings.zone)
     if files is None:
         raise WeblodeError(

@@ -28,4 +28,5 @@ def connect(home: Home) -> Iterator[duckdb.DuckDBPyConnection]:
 
 def read_parquet(database: duckdb.DuckDBPyConnection, files: Sequence[StoredPath]) -> duckdb.DuckDBPyRelation:
     # DuckDB knows a registered file system by its protocol. The host is the file system's own.
-    return database.read_parquet([str(f) if isinstance(f, Path) else f"webhdfs://hdfs{f.path}" for f in files])
+    addresses = [str(file) if isinstance(file, Path) else f"webhdfs://hdfs{file.path}" for file in files]
+    return database.read_parquet(addresses, union_by_name=True)  # earlier days lack a column that an upgrade added
