@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadfile # the tests of one file may share a server, in order
 
 .PHONY: install demo test test-services lint docs models lock
 
@@ -12,10 +13,10 @@ demo: install
 	@$(BIN)/weblode demo
 
 test: install .venv/installed-dev
-	$(BIN)/pytest
+	$(PYTEST)
 
 test-services: install .venv/installed-dev
-	$(BIN)/pytest -m services
+	$(PYTEST) -m services
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check

@@ -10,7 +10,7 @@ from pyspark.sql import functions as F
 from spark_jobs.job import Job, Result
 from spark_jobs.scratch import frame_of
 from weblode.errors import WeblodeError
-from weblode.live.landed import landed_files, landing_folder
+from weblode.live.landed import landed_days, landed_files
 from weblode.recommend.events.reading import EVENT_ROWS, EventReader, find_files
 from weblode.recommend.items.dspace import people_by_email
 
@@ -60,8 +60,7 @@ def from_files(job: Job) -> DataFrame:
 def from_collector(job: Job) -> DataFrame:
     """Days that were read before are searched for latecomers, and their rejects are not counted again."""
     last = max(job.plan.inputs["reader_events"], default=None)
-    days = [date.fromisoformat(folder.name) for folder in landing_folder(job.home).glob("????-??-??")]
-    days = [day for day in days if day <= job.day and (not last or day > last - timedelta(LATE_DAYS))]
+    days = [day for day in landed_days(job.home) if day <= job.day and (not last or day > last - timedelta(LATE_DAYS))]
     rows = job.spark.read.schema(LANDED).parquet(*(str(path) for day in days for path in landed_files(job.home, day)))
     is_reread = F.to_date("at") <= last if last else F.lit(False)
     return rows.withColumns({"place": F.concat(F.lit("live_events/"), F.to_date("at")), "is_reread": is_reread})

@@ -12,7 +12,7 @@ import psycopg
 
 from tests.services.servers import free_port
 
-USER = "weblode"
+USER = "tester"
 SYSTEM_USER = "postgres" if os.geteuid() == 0 else None  # PostgreSQL refuses to run as root
 
 

@@ -26,6 +26,12 @@ def listens(port):
         return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
+def is_alive(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    return False
+
+
 def kill_family(process):
     with suppress(psutil.NoSuchProcess):
         parent = psutil.Process(process.pid)

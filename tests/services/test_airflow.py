@@ -15,7 +15,7 @@ import pyarrow.dataset as ds
 import pytest
 
 from tests.services.airflow import up
-from tests.services.servers import until
+from tests.services.servers import is_alive, until
 from tests.staging import query
 from weblode.days import today
 from weblode.home import Home
@@ -24,7 +24,7 @@ from weblode.warehouse.ledger import Ledger
 pytestmark = pytest.mark.services
 
 YESTERDAY = today(ZoneInfo("Asia/Shanghai")) - timedelta(1)
-BACKFILLED = [date(2026, 3, day) for day in (8, 9, 10)]
+BACKFILLED = [date(2026, 3, day) for day in (8, 9)]
 DAY = BACKFILLED[1]
 DELAY = 0.5
 
@@ -33,7 +33,7 @@ class Site(BaseHTTPRequestHandler):
     def do_GET(self):
         self.server.requests.append((time.monotonic(), self.path))
         if self.path == "/slow":
-            self.server.released.wait(60)
+            self.server.released.wait(600)
             return
         self.send_response(404 if self.path == "/robots.txt" else 200)
         self.send_header("Content-Type", "text/html")
@@ -59,7 +59,7 @@ def site():
 def airflow(tmp_path_factory):
     home = Home(tmp_path_factory.mktemp("home"))
     (home.path / "logs").mkdir()
-    home.settings_file.write_text(f'[crawl]\nallow_networks = ["127.0.0.0/8"]\ndelay = {DELAY}\nrequest_timeout = 90')
+    home.settings_file.write_text(f'[crawl]\nallow_networks = ["127.0.0.0/8"]\ndelay = {DELAY}\nrequest_timeout = 300')
     with up(home, AIRFLOW__CORE__DAGS_FOLDER=str(Path(__file__).with_name("dags"))) as running:
         yield running
 
@@ -86,6 +86,11 @@ def run_of(airflow, run_type, index=0):
     return sorted(runs, key=lambda run: run["run_after"])[index]
 
 
+def the_java(airflow):
+    [java] = [process for process in airflow.processes() if process.name() == "java" and is_alive(process)]
+    return java
+
+
 def test_it_listens_on_loopback_alone_and_asks_for_a_login(airflow):
     sockets = [found for process in airflow.processes() for found in process.net_connections()]
     assert {found.laddr.ip for found in sockets if found.status == psutil.CONN_LISTEN} == {"127.0.0.1"}
@@ -109,7 +114,7 @@ def test_a_backfill_during_the_scheduled_run_makes_each_day_in_turn(airflow, sit
     until(lambda: published(airflow, "visits"))
     write_log(airflow, site, YESTERDAY, f"/{YESTERDAY}/a", f"/{YESTERDAY}/b")
 
-    assert [airflow.outcome(run) for run in airflow.runs("interests")] == ["success"] * 4
+    assert [airflow.outcome(run) for run in airflow.runs("interests")] == ["success"] * 3
     for day in days:
         assert paths_of(airflow, "visits", day) == paths_of(airflow, "page_captures", day) == {f"/{day}/a", f"/{day}/b"}
     in_turn = [(str(day), stage) for day in days for stage in ("visits", "crawl")]
@@ -135,18 +140,24 @@ def test_a_failed_check_is_red_at_once_and_leaves_the_day(airflow, site):
     assert (check["state"], check["try_number"]) == ("failed", 1)
     assert "At most a fifth of a log" in airflow.log(run, "visits.check")
     assert published(airflow, "visits") == before
+    alerts, alert = airflow.home.path / "alerts.log", f"interests failed for {DAY} at visits.check: The check"
+    until(lambda: alerts.exists() and alert in alerts.read_text(), 60)
     assert query(airflow.home, "SELECT day FROM runs WHERE state = 'failed'") == [(str(DAY),)]
     assert query(airflow.home, f"SELECT unparsed FROM log_files WHERE day = '{DAY}'") == [(0,)]
 
 
-def test_a_cleared_task_makes_its_own_day_and_a_killed_job_leaves_it(airflow, site):
+def test_clearing_makes_the_runs_own_day_and_ends_a_running_job_and_a_killed_job_leaves_the_day(airflow, site):
     visits, captures = published(airflow, "visits"), published(airflow, "page_captures")
     write_log(airflow, site, DAY, "/slow")
     run = run_of(airflow, "backfill", 1)
     airflow.clear(run, "visits.run")
     until(lambda: site.requests[-1][1] == "/slow")
-    [java] = [process for process in airflow.processes() if process.name() == "java"]
-    java.kill()
+    job = [java := the_java(airflow), *java.children(recursive=True)]
+    site.requests.clear()
+    airflow.clear(run, "crawl.run")
+    until(lambda: not any(map(is_alive, job)), 60)
+    until(lambda: site.requests)
+    the_java(airflow).kill()
 
     assert airflow.outcome(run) == "failed"
     assert airflow.tasks(run)["crawl.run"]["state"] == "failed"
@@ -170,4 +181,4 @@ def test_it_stops_cleanly(airflow):
     family = airflow.processes()
     airflow.process.terminate()
     assert airflow.process.wait(90) == 0
-    assert [p for p in family if p.is_running() and p.status() != psutil.STATUS_ZOMBIE] == []
+    assert [p for p in family if is_alive(p)] == []

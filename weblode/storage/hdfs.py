@@ -18,10 +18,10 @@ class HdfsPath(UPath):
         host, port = self.storage_options["host"], self.storage_options.get("port")
         return f"hdfs://{host}{f':{port}' if port else ''}{self.path}"
 
-    def open(self, mode: str = "r", *args: Any, **kwargs: Any) -> Any:  # type: ignore[override]
+    def open(self, mode: str = "r", *args: Any, **kwargs: Any) -> Any:
         if mode == "rb":  # fsspec's files lack `peek` and a bounded `readline`
             return io.BufferedReader(self.fs.open(self.path, "rb"))
-        return super().open(mode, *args, **kwargs)  # type: ignore[call-overload]
+        return super().open(mode, *args, **kwargs)
 
     @classmethod
     def _fs_factory(cls, urlpath: str, protocol: str, storage_options: Mapping[str, Any]) -> Any:

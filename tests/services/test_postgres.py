@@ -1,0 +1,85 @@
+"""The warehouse in PostgreSQL."""
+
+import os
+import shutil
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+
+import psycopg
+import pytest
+from typer.testing import CliRunner
+
+from tests.staging import interest, put, query
+from tests.web.filling import ADDRESSES, client_of, fill
+from weblode.cli.main import app
+from weblode.home import Home
+from weblode.warehouse import migrating
+from weblode.warehouse.database import PASSWORD_VARIABLE, open_warehouse
+
+pytestmark = pytest.mark.services
+
+
+@pytest.fixture
+def database(home, postgres, monkeypatch):
+    name = postgres.new_database()
+    home.settings_file.write_text(f'[warehouse]\nurl = "{postgres.url(name)}"')
+    monkeypatch.setenv(PASSWORD_VARIABLE, postgres.password)
+    return name
+
+
+def test_several_first_uses_at_once_migrate_it_once(home, database):
+    with ThreadPoolExecutor() as threads:
+        list(threads.map(open_warehouse, [home] * 4))
+    assert query(home, "SELECT COUNT(*) FROM migrations") == [(len(list(migrating.bundled("sql").iterdir())),)]
+
+
+def test_any_text_survives_the_bulk_load(home, database):
+    texts = ["", "\\N", "\\.", 'a"b,c\nd\r\n', "'; DROP TABLE runs; --", "%s", "𠮷", "NULL"]
+    put(home, user_interests=[interest("a", text) for text in [*texts, "x\0y"]])
+    assert query(home, "SELECT keyword FROM user_interests ORDER BY 1") == [(t,) for t in sorted([*texts, "x\ufffdy"])]
+    assert query(home, "SELECT DISTINCT because FROM user_interests") == [(None,)]
+
+
+def test_the_web_app_shows_the_same_pages_as_on_sqlite(home, database, tmp_path):
+    embedded = Home(tmp_path / "embedded")
+    for each in (home, embedded):
+        fill(each)
+    for name, address in ADDRESSES.items():
+        ours, theirs = (client_of(each).get(address) for each in (home, embedded))
+        assert ours.status_code == theirs.status_code < 500, address
+        assert "health" in name or ours.text == theirs.text, address  # health shows when the runs began
+
+
+def test_an_analyst_reads_the_views_even_later_ones_and_nothing_else(home, postgres, database, tmp_path, monkeypatch):
+    put(home, user_interests=[interest("a", "足球")])
+    with postgres.connect(database) as session:
+        session.execute('CREATE ROLE "an analyst"')
+        assert CliRunner().invoke(app, ["grant", "an analyst"]).exit_code == 0
+        later = shutil.copytree(migrating.bundled("sql"), tmp_path / "sql")
+        (later / "999_later.sql").write_text("CREATE VIEW later AS SELECT keyword FROM user_interests;")
+        monkeypatch.setattr(migrating, "bundled", lambda _: later)
+        open_warehouse(home)
+
+        session.execute('SET ROLE "an analyst"')
+        for view in ("latest_interests", "later"):
+            assert session.execute(f"SELECT keyword FROM {view}").fetchall() == [("足球",)]
+        for statement in ("SELECT * FROM stored_user_interests", "DELETE FROM published", "UPDATE runs SET error = ''"):
+            with pytest.raises(psycopg.errors.InsufficientPrivilege):
+                session.execute(statement)
+
+
+def test_the_compose_files_script_makes_roles_that_keep_to_their_own_databases(postgres, pytestconfig):
+    passwords = dict.fromkeys(["WEBLODE_WAREHOUSE_PASSWORD", "WEBLODE_AIRFLOW_PASSWORD", "ANALYST_PASSWORD"], "it's")
+    script = pytestconfig.rootpath / "docker" / "roles.sql"
+    command = ["psql", postgres.url("postgres"), "--set", "ON_ERROR_STOP=1", "--file", script]
+    subprocess.run(command, env=os.environ | passwords | {"PGPASSWORD": postgres.password}, check=True)
+
+    def connect(user, database):
+        return psycopg.connect(host="127.0.0.1", port=postgres.port, user=user, password="it's", dbname=database)
+
+    with connect("weblode", "weblode") as owner:
+        owner.execute("CREATE TABLE mine (n INT)")
+    with connect("analyst", "weblode") as analyst, pytest.raises(psycopg.errors.InsufficientPrivilege):
+        analyst.execute("CREATE TABLE theirs (n INT)")
+    with pytest.raises(psycopg.OperationalError, match="permission denied"):
+        connect("analyst", "airflow")
