@@ -19,10 +19,10 @@ from weblode.logs.settings import LogSettings
 from weblode.operating.settings import AlertSettings, RetentionSettings
 from weblode.recommend.settings import RecommendSettings
 from weblode.report.settings import ReportSettings
-from weblode.settings_group import SettingsGroup
+from weblode.settings_group import PostgresUrl, SettingsGroup
 from weblode.shape.settings import ShapeSettings
 from weblode.storage.settings import StorageSettings
-from weblode.warehouse.settings import PostgresUrl, WarehouseSettings
+from weblode.warehouse.settings import WarehouseSettings
 from weblode.watch.settings import WatchSettings
 
 

@@ -7,8 +7,8 @@ from urllib.parse import urlsplit
 from airflow.providers.apache.hdfs.sensors.web_hdfs import WebHdfsSensor
 from airflow.sdk import Context
 
+from weblode.files.patterns import split_pattern
 from weblode.home import Home
-from weblode.logs.names import split_pattern
 from weblode_airflow.logs import WaitForLogs
 
 CONNECTION = "weblode_webhdfs"

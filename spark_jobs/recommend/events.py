@@ -50,7 +50,7 @@ def run(job: Job) -> Result:
 
 def from_files(job: Job) -> DataFrame:
     settings = job.settings.recommend
-    paths = job.options.events or find_files(job.home.path, settings.events)
+    paths = job.options.events or find_files(job.home, settings.events)
     people = people_by_email(settings.dspace_database) if paths and settings.dspace_database else {}
     reader = EventReader(settings, job.settings.zone, people)
     rows = frame_of(job, (batch for path in paths for batch in reader.read(path)), EVENT_ROWS)

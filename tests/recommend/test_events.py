@@ -5,6 +5,7 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from weblode.errors import WeblodeError
+from weblode.home import Home
 from weblode.recommend.events.reading import EventReader, find_files
 from weblode.recommend.settings import RecommendSettings
 
@@ -122,5 +123,5 @@ def test_what_cannot_be_read_is_explained(read, tmp_path):
     with pytest.raises(WeblodeError, match="date_order"):
         read("user,item,time", "ann,a,01/02/2026")
     with pytest.raises(WeblodeError, match="No file matches"):
-        find_files(tmp_path, ("events", "statistics/*.csv"))
-    assert find_files(tmp_path, ("event*", str(tmp_path / "*"))) == [tmp_path / "events"]
+        find_files(Home(tmp_path), ("events", "statistics/*.csv"))
+    assert find_files(Home(tmp_path), ("event*", str(tmp_path / "*"))) == [tmp_path / "events"]

@@ -4,6 +4,7 @@ import posixpath
 import re
 from datetime import date
 
+from weblode.files.patterns import matching_files
 from weblode.home import Home
 from weblode.storage.files import StoredPath
 
@@ -16,14 +17,15 @@ _ANY_DAY = re.compile(r"(?<!\d)(?P<year>(?:19|20)\d\d)[-_./年]?(?P<month>[01]\d
 
 def log_files(home: Home, pattern: str) -> list[StoredPath]:
     """Those of every day, since a file's name does not bound the times in it."""
-    paths = _matches(home, re.sub(r"(\*?%[a-zA-Z]\*?)+", "*", pattern))
+    paths = matching_files(home, re.sub(r"(\*?%[a-zA-Z]\*?)+", "*", pattern))
     skipped = (MARKER_SUFFIX, *_UNFINISHED)
-    return [path for path in paths if path.is_file() and not path.name.endswith(skipped) and path.name[0] != "~"]
+    return [path for path in paths if not path.name.endswith(skipped) and path.name[0] != "~"]
 
 
 def is_marked_done(home: Home, pattern: str, day: date) -> bool:
     folder = posixpath.dirname(day.strftime(pattern))
-    return any(_matches(home, posixpath.join(folder, f"{name}{MARKER_SUFFIX}")) for name in (day, f"{day:%Y%m%d}"))
+    markers = (posixpath.join(folder, f"{name}{MARKER_SUFFIX}") for name in (day, f"{day:%Y%m%d}"))
+    return any(matching_files(home, marker) for marker in markers)
 
 
 def day_in_name(path: StoredPath, pattern: str) -> date | None:
@@ -38,19 +40,6 @@ def day_in_name(path: StoredPath, pattern: str) -> date | None:
         return date(year if year > 99 else 2000 + year, int(found["month"]), int(found["day"]))
     except ValueError:
         return None
-
-
-def split_pattern(home: Home, pattern: str) -> tuple[StoredPath, str]:
-    """The deepest folder that the pattern spells out, and the rest of it."""
-    folder, slash, _ = re.split(r"[*?\[]|%[a-zA-Z]", pattern)[0].rpartition("/")
-    rest = pattern.removeprefix(folder + slash)
-    return home.locate(folder + slash or "."), f"{rest}/*" if rest.endswith("**") else rest or "*"
-
-
-def _matches(home: Home, pattern: str) -> list[StoredPath]:
-    """Hidden files are passed over."""
-    folder, rest = split_pattern(home, pattern)
-    return sorted((path for path in folder.glob(rest) if not path.name.startswith(".")), key=str)
 
 
 def _fields_of(pattern: str) -> re.Pattern[str]:

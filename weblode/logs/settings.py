@@ -1,12 +1,11 @@
 """The `[logs]` table of weblode.toml."""
 
-import codecs
 import re
 from typing import Literal
 
 from pydantic import Field, field_validator
 
-from weblode.settings_group import SettingsGroup
+from weblode.settings_group import Encoding, SettingsGroup
 
 
 class LogSettings(SettingsGroup):
@@ -18,7 +17,7 @@ class LogSettings(SettingsGroup):
     site: str | None = None
     """The address of the site whose web server wrote the logs, such as `https://www.example.com`."""
 
-    encoding: str | None = None
+    encoding: Encoding | None = None
     """The files' encoding, such as `gbk`. By default it is detected."""
 
     date_order: Literal["dmy", "mdy", "ymd"] | None = None
@@ -44,15 +43,6 @@ class LogSettings(SettingsGroup):
         if not re.fullmatch(r"(https?://)?[^\s/?#@:]+(:\d+)?/?|https?://\[[\da-f:]+\](:\d+)?/?", site, re.IGNORECASE):
             raise ValueError("give the site's address with no path, such as https://www.example.com")
         return (site if "://" in site else f"http://{site}").removesuffix("/")
-
-    @field_validator("encoding")
-    @classmethod
-    def _is_encoding(cls, encoding: str | None) -> str | None:
-        try:
-            codecs.lookup(encoding or "utf-8")
-        except LookupError:
-            raise ValueError("not an encoding; usual ones are utf-8, gbk, big5 and utf-16") from None
-        return encoding
 
     @field_validator("ignore_urls")
     @classmethod

@@ -1,12 +1,10 @@
 """The `[recommend]` table of weblode.toml."""
 
-import codecs
 from typing import Annotated, Literal, Self
-from urllib.parse import urlsplit
 
 from pydantic import Field, PositiveInt, field_validator, model_validator
 
-from weblode.settings_group import SettingsGroup
+from weblode.settings_group import Encoding, PostgresUrl, SettingsGroup
 
 
 class RecommendSettings(SettingsGroup):
@@ -20,13 +18,13 @@ class RecommendSettings(SettingsGroup):
     """The one set to harvest, such as `col_123456789_2`."""
     full_harvest_days: PositiveInt = 1
     """Days between full harvests. The others ask only for changes, and so miss items deleted without a trace."""
-    dspace_database: str | None = Field(default=None, pattern=r"^postgres(ql)?://")
+    dspace_database: PostgresUrl | None = None
     """DSpace's own database, such as `postgresql://reader@db.example.edu/dspace`. The password is in `PGPASSWORD`."""
     events: tuple[Annotated[str, Field(pattern=r"[^./]")], ...] = ()
-    """Patterns of event files, DSpace statistics exports and DSpace logs: absolute, or relative to the home."""
-    encoding: str | None = None
+    """Patterns of event files, DSpace statistics exports and DSpace logs: absolute, in the home or on `hdfs://`."""
+    encoding: Encoding | None = None
     """The encoding of those files and of `items`, such as `gbk`. By default it is detected."""
-    query_encoding: str = "utf-8"
+    query_encoding: Encoding = "utf-8"
     """The charset behind percent-encoded search terms. It cannot be detected: `%D2%BD` is valid in both usual ones."""
     date_order: Literal["dmy", "mdy", "ymd"] | None = None
     """How to read a date such as 01/02/2026: `dmy` for 1 February, `mdy` for January 2."""
@@ -45,22 +43,6 @@ class RecommendSettings(SettingsGroup):
     @classmethod
     def _one_or_several(cls, patterns: object) -> object:
         return (patterns,) if isinstance(patterns, str) else patterns
-
-    @field_validator("encoding", "query_encoding")
-    @classmethod
-    def _is_encoding(cls, encoding: str | None) -> str | None:
-        try:
-            codecs.lookup(encoding or "utf-8")
-        except LookupError:
-            raise ValueError("not an encoding; usual ones are utf-8, gbk and big5") from None
-        return encoding
-
-    @field_validator("dspace_database")
-    @classmethod
-    def _has_no_password(cls, url: str | None) -> str | None:
-        if url and (urlsplit(url).password or "password=" in url):
-            raise ValueError("leave the password out, and put it in PGPASSWORD or ~/.pgpass")
-        return url
 
     @model_validator(mode="after")
     def _has_one_source(self) -> Self:

@@ -67,7 +67,7 @@ def test_a_repository_without_events_still_offers_newcomers_its_items(run_job):
 
 
 def test_a_day_whose_event_files_are_gone_is_not_made_again(made, spark):
-    for path in find_files(made.path, made.settings().recommend.events):
+    for path in find_files(made, made.settings().recommend.events):
         path.write_text("user,item\n")
     with pytest.raises(WeblodeError, match="in no file any longer"):
         run_pipeline(spark, made, "recommend", Options(first_day=DAY, last_day=DAY, first_stage="events"))

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
@@ -12,6 +11,7 @@ from weblode.files.delimited import Column, find_header, read_table
 from weblode.files.rows import is_workbook
 from weblode.files.text import read_blocks, read_head
 from weblode.logs.distinct import map_distinct
+from weblode.storage.files import StoredPath
 
 DELIMITED = (
     Column("user", ("user_id", "reader", "reader_id", "username", "用户", "用户id", "读者")),
@@ -38,7 +38,7 @@ _USAGE = "usage.LoggerUsageEventListener @ "
 _USAGE_LINE = rf"^(?P<time>{_STAMP}) .*?{_USAGE}(?P<user>[^:]*):.*:(?P<verb>[a-z_]+):[a-z_]+=(?P<item>\S+)"
 
 
-def read_rows(path: Path, encoding: str | None, people: Mapping[str, str]) -> Iterator[pa.RecordBatch]:
+def read_rows(path: StoredPath, encoding: str | None, people: Mapping[str, str]) -> Iterator[pa.RecordBatch]:
     """Batches of `line`, `fault` and the DELIMITED columns. `people` gives the ids of a log's e-mail addresses."""
     if not find_header(path, DELIMITED, encoding):
         if find_header(path, STATISTICS, encoding):
@@ -77,7 +77,7 @@ def _from_statistics(rows: pa.RecordBatch) -> pa.RecordBatch:
     )
 
 
-def _from_log(path: Path, encoding: str | None, people: Mapping[str, str]) -> Iterator[pa.RecordBatch]:
+def _from_log(path: StoredPath, encoding: str | None, people: Mapping[str, str]) -> Iterator[pa.RecordBatch]:
     """Most of the log is other messages, which are passed over uncounted."""
     first = 1
     for block in read_blocks(path, encoding):

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Mapping
 from datetime import datetime
-from pathlib import Path
 from unicodedata import normalize
 from urllib.parse import unquote_plus
 from zoneinfo import ZoneInfo
@@ -12,12 +11,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from weblode.errors import WeblodeError
+from weblode.files.patterns import matching_files
 from weblode.files.times import AmbiguousDate, read_time
+from weblode.home import Home
 from weblode.logs.agents import Agents
 from weblode.logs.distinct import map_distinct
 from weblode.recommend.events.formats import read_rows
 from weblode.recommend.settings import RecommendSettings
 from weblode.recommend.weights import STATED
+from weblode.storage.files import StoredPath
 
 EVENT_ROWS = (
     "place string, event_id string, user_id string, item_id string, action string, at timestamp, "
@@ -40,15 +42,13 @@ _IN_AN_ADDRESS = re.compile(r"(?:^|[?&])(?:q|query)=([^&#]*)")
 _ESCAPE = re.compile(r"%[0-9A-Fa-f]{2}")
 
 
-def find_files(home: Path, patterns: tuple[str, ...]) -> list[Path]:
-    files: set[Path] = set()
+def find_files(home: Home, patterns: tuple[str, ...]) -> list[StoredPath]:
+    files: set[StoredPath] = set()
     for pattern in patterns:
-        folder = home / Path(pattern).anchor  # the root, for an absolute pattern
-        matches = set(filter(Path.is_file, folder.glob(pattern.lstrip("/"))))
-        if not matches:
-            raise WeblodeError(f"No file matches {home / pattern}, which is in `events` under [recommend].")
-        files |= matches
-    return sorted(files)
+        if not (matches := matching_files(home, pattern)):
+            raise WeblodeError(f"No file matches {home.locate(pattern)}, which is in `events` under [recommend].")
+        files.update(matches)
+    return sorted(files, key=str)
 
 
 class EventReader:
@@ -56,7 +56,7 @@ class EventReader:
         self._settings, self._zone, self._people = settings, zone, people
         self._agents = Agents()
 
-    def read(self, path: Path) -> Iterator[pa.RecordBatch]:
+    def read(self, path: StoredPath) -> Iterator[pa.RecordBatch]:
         """Batches of EVENT_ROWS."""
         try:
             for rows in read_rows(path, self._settings.encoding, self._people):
