@@ -41,7 +41,8 @@ def relate(lists: DataFrame, settings: InterestSettings) -> DataFrame:
     counted = terms.groupBy("keyword").agg(F.count("*").alias("lists"))
     vocabulary = F.broadcast(counted.orderBy(F.desc("lists"), "keyword").limit(settings.vocabulary))
     pairs = (
-        terms.select("keyword", F.explode(F.array_remove("terms", F.col("keyword"))).alias("related"))
+        terms.select("keyword", F.explode("terms").alias("related"))
+        .where(F.col("keyword") < F.col("related"))  # p is symmetric, so each pair is counted once and then mirrored
         .groupBy("keyword", "related")
         .agg(F.count("*").alias("together"))
         .join(vocabulary, "keyword")
@@ -49,9 +50,12 @@ def relate(lists: DataFrame, settings: InterestSettings) -> DataFrame:
     )
     either = F.col("lists") + F.col("related_lists") - F.col("together")
     millionths = F.floor(F.col("together") * 1e6 / (either + settings.smoothing) + 0.5)  # `round` is far slower
+    mirrored = F.struct(F.col("related").alias("keyword"), F.col("keyword").alias("related"))
+    both_ways = F.array(F.struct("keyword", "related"), mirrored)
     best_first = Window.partitionBy("keyword").orderBy(F.desc("relatedness"), "related")
     return (
-        pairs.withColumn("relatedness", millionths / 1e6)
+        pairs.select("together", (millionths / 1e6).alias("relatedness"), F.inline(both_ways))
+        .repartition("keyword")  # or Spark would sort the pairs before the shuffle too
         .withColumn("rank", F.row_number().over(best_first))
         .where((F.col("rank") <= settings.neighbours) & (F.col("relatedness") > 0))
     )

@@ -19,11 +19,11 @@ from weblode.logs.settings import LogSettings
 
 LABELLED_LINES = (
     "line long, user_id string, url string, visited_at timestamp, reason string, "
-    "file string, site_only boolean, error string"
+    "file long, site_only boolean, error string"
 )
 LOG_FILES = "file string, format string, lines long, visits long, unparsed long, unparsed_share double"
 READER = ("reader", "user_id")
-PIECE_BYTES = 16 << 20  # small enough for tasks to get even shares
+PIECE_BYTES = 8 << 20  # small enough for tasks to get even shares
 
 
 def run(job: Job) -> Result:
@@ -32,8 +32,10 @@ def run(job: Job) -> Result:
     reader = DayReader(settings, job.settings.zone, job.home.reader_key(), job.day, asked, options.logs_named)
     copies = {path: job.for_executors(path) for path in options.logs}
     pieces = [replace(piece, copy=copies[piece.path]) for piece in cut(options.logs, settings, PIECE_BYTES)]
+    formats = {str(piece.path): piece.format.name for piece in pieces}
+    paths = sorted(formats)  # a line names its file by its place here, which is less to shuffle than a path
 
-    lines = mark_duplicates(parse(job.spark, pieces, reader).where(~job.is_forgotten()))
+    lines = mark_duplicates(parse(job.spark, pieces, paths, reader).where(~job.is_forgotten()))
     if any(piece.format.is_server for piece in pieces):
         lines = mark_fast_readers(lines, settings)
     lines = job.materialize(
@@ -46,43 +48,45 @@ def run(job: Job) -> Result:
         .agg(F.count("*").alias("lines"), F.min(seconds).alias("first"), F.max(seconds).alias("last"))
         .collect()
     )
-    counts: dict[str, Counter[str | None]] = {str(piece.path): Counter() for piece in pieces}
+    counts: dict[str, Counter[str | None]] = {path: Counter() for path in formats}
     for row in totals:
         if row.reason not in (ASKED_DAY, OTHER_DAY):
-            counts[row.file][row.reason] += row.lines
+            counts[paths[row.file]][row.reason] += row.lines
     by_reason = sum(counts.values(), Counter[str | None]())
     refuse_unusable(totals, by_reason, reader)
 
-    formats = {str(piece.path): piece.format.name for piece in pieces}
     files = [summary(file, formats[file], reasons) for file, reasons in counts.items()]
     rejects = lines.where(~F.col("reason").isin(ASKED_DAY, OTHER_DAY))
+    path = F.lit(paths).cast("array<string>")[F.col("file")]
     return Result(
         tables={
             "visits": lines.where(F.col("reason").isNull()).select("user_id", "url", "visited_at", "site_only"),
             "log_files": small_frame(job.spark, LOG_FILES, files),
         },
         rows_in=by_reason.total(),
-        rejects=rejects.select(F.concat_ws(":", "file", "line").alias("item"), "reason"),
+        rejects=rejects.select(F.concat_ws(":", path, "line").alias("item"), "reason"),
     )
 
 
-def parse(spark: SparkSession, pieces: list[Piece], reader: DayReader) -> DataFrame:
+def parse(spark: SparkSession, pieces: list[Piece], paths: list[str], reader: DayReader) -> DataFrame:
     """A file's error comes back as a row, for the driver to raise without Spark's traceback."""
 
     def read(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         for piece in (pieces[number] for batch in batches for number in batch["id"].to_pylist()):
+            file = paths.index(str(piece.path))
             try:
-                yield from (labelled(lines, piece, None) for lines in reader.read(piece))
+                yield from (labelled(lines, piece, file) for lines in reader.read(piece))
             except WeblodeError as error:
-                yield labelled(pa.RecordBatch.from_pylist([{"line": 0, "reason": "error"}], LINES), piece, str(error))
+                fault = pa.RecordBatch.from_pylist([{"line": 0, "reason": "error"}], LINES)
+                yield labelled(fault, piece, file, str(error))
 
     # Few tasks, because each starts with empty caches of addresses and browsers.
-    tasks = max(1, min(len(pieces), spark.sparkContext.defaultParallelism))
+    tasks = max(1, min(len(pieces), 2 * spark.sparkContext.defaultParallelism))
     return spark.range(len(pieces), numPartitions=tasks).mapInArrow(read, LABELLED_LINES)
 
 
-def labelled(lines: pa.RecordBatch, piece: Piece, error: str | None) -> pa.RecordBatch:
-    labels = {"file": str(piece.path), "site_only": piece.format.is_server, "error": pa.scalar(error, pa.string())}
+def labelled(lines: pa.RecordBatch, piece: Piece, file: int, error: str | None = None) -> pa.RecordBatch:
+    labels = {"file": file, "site_only": piece.format.is_server, "error": pa.scalar(error, pa.string())}
     for name, value in labels.items():
         lines = lines.append_column(name, pa.repeat(value, len(lines)))
     return lines
