@@ -5,7 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.page.pages import HEADLINE, PARAGRAPHS, STORIES, article, framed, plain, story_links
+from weblode.archive.records import read_responses
 from weblode.page.lines import MOST_LINES
+from weblode.page.markup import decode
 from weblode.page.page import Page, PageRejected
 
 
@@ -46,6 +48,12 @@ def test_a_brief_between_menus_is_an_article():
 def test_plain_pages_come_whole(charset, paragraphs):
     page = Page(plain("短讯 - 一", paragraphs, charset).encode(charset))
     assert (page.kind, page.title, page.text) == ("article", "短讯 - 一", "\n".join(paragraphs))
+
+
+def test_valid_utf8_is_never_taken_for_another_encoding(data):
+    pages = read_responses(data / "pages" / "pages.warc.gz")
+    body = next(page.body for page in pages if "palace-tale" in page.url)  # by statistics, it is cp1252
+    assert decode(body) == body.decode()
 
 
 @pytest.mark.parametrize(("declared", "real"), [("gbk", "utf-8"), ("utf-8", "gbk"), ("utf-8", "utf-16")])

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import cast
 
 import numpy as np
@@ -58,11 +58,14 @@ def decode(body: bytes, declared: str | None = None) -> str:
     """`declared` is a charset named outside the page's own <meta>, such as in its HTTP header."""
     if len(body) > MOST_BYTES:
         raise PageRejected("too_large")
-    trusts_declaration = int(np.count_nonzero(np.frombuffer(body, np.uint8) > 127)) < _FEWEST_BYTES_TO_DETECT
-    if trusts_declaration and declared:
+    if np.count_nonzero(np.frombuffer(body, np.uint8) > 127) >= _FEWEST_BYTES_TO_DETECT:
+        with suppress(UnicodeDecodeError):  # so much text in another encoding is not valid UTF-8 by chance
+            return body.decode("utf-8-sig")
+        encoding = detect_encoding(body, max_len=0)
+    elif declared:
         encoding = map_encoding_to_html5(declared)
     else:
-        encoding = detect_encoding(body, max_len=0, from_html_meta=trusts_declaration)
+        encoding = detect_encoding(body, max_len=0, from_html_meta=True)
     return body.decode(encoding or "utf-8", "replace").removeprefix("\ufeff")
 
 

@@ -2,7 +2,7 @@
 
 import re
 from functools import lru_cache
-from itertools import accumulate, islice
+from itertools import accumulate
 
 from weblode.assets import Assets
 from weblode.document import Document
@@ -91,12 +91,14 @@ def meta_terms(document: Document, assets: Assets) -> list[str]:
 
 def _occurs_as_words(term: str, text: str, assets: Assets) -> bool:
     """Some sites list every few characters of the headline, and 苏执 is no word of 江苏执行."""
-    for found in islice(re.finditer(re.escape(term), text), OCCURRENCES_TRIED):
-        start = max(0, found.start() - CONTEXT)
-        words = segmenter(assets).cut(text[start : found.end() + CONTEXT])
-        edges = set(accumulate(map(len, words), initial=start))
-        is_part_of_one_word = edges.isdisjoint(range(found.start() + 1, found.end()))  # 足球 of 足球队
-        if edges.issuperset(found.span()) or (is_part_of_one_word and not edges.isdisjoint(found.span())):
+    end = 0
+    for _ in range(OCCURRENCES_TRIED):
+        if (start := text.find(term, end)) < 0:
+            break
+        end, before = start + len(term), max(0, start - CONTEXT)
+        edges = set(accumulate(map(len, segmenter(assets).cut(text[before : end + CONTEXT])), initial=before))
+        is_part_of_one_word = edges.isdisjoint(range(start + 1, end))  # 足球 of 足球队
+        if {start, end} <= edges or (is_part_of_one_word and not edges.isdisjoint((start, end))):
             return True
     return False
 
