@@ -36,8 +36,8 @@ def spread(readers: pa.RecordBatch, relatedness: Relatedness, limit: int) -> pa.
 
     cell = reader * size + keyword
     old_cells = old.tocoo()
-    is_read = np.isin(cell, old_cells.row.astype(np.int64) * size + old_cells.col)
-    because = pc.binary_join(_reasons(old, pairs, cell, ~is_read, keywords), ", ")
+    is_read = pc.is_in(cell, pa.array(old_cells.row.astype(np.int64) * size + old_cells.col))
+    because = pc.binary_join(_reasons(old, pairs, cell, is_read, keywords), ", ")
     return pa.record_batch(
         {
             "user_id": readers["user_id"].take(reader),
@@ -61,13 +61,13 @@ def _number_keywords(readers: pa.RecordBatch, paired: pa.Array) -> tuple[pa.Arra
     return keywords, csr_array((weights, (rows, columns)), shape=(len(readers), len(keywords)))
 
 
-def _reasons(old: csr_array, pairs: csr_array, cell: np.ndarray, wanted: np.ndarray, keywords: pa.Array) -> pa.Array:
-    """For each wanted cell (reader × size + keyword), the read keywords that gave it most."""
+def _reasons(old: csr_array, pairs: csr_array, cell: np.ndarray, is_read: pa.Array, keywords: pa.Array) -> pa.Array:
+    """For each cell (reader × size + keyword) that was not read, the read keywords that gave it most."""
     size = old.shape[1]
     given = pairs[old.indices]  # a row for each keyword read
     source = np.repeat(np.arange(old.nnz), np.diff(given.indptr))
     target = np.repeat(np.arange(old.shape[0]), np.diff(old.indptr))[source] * size + given.indices
-    places = pc.index_in(target, pa.array(cell, mask=~wanted)).fill_null(-1).to_numpy()
+    places = pc.index_in(target, pc.if_else(is_read, None, cell)).fill_null(-1).to_numpy()
     hit = np.flatnonzero(places >= 0)
     places, givers, amounts = places[hit], old.indices[source[hit]], old.data[source[hit]] * given.data[hit]
     order = np.lexsort((givers, -amounts, places))
