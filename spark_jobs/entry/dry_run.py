@@ -4,18 +4,16 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import date, datetime, timedelta
+from datetime import date
 
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
-from spark_jobs.captures import archive_index
 from spark_jobs.interests import visits
-from spark_jobs.interests.crawl import _nearest
+from spark_jobs.interests.crawl import nearest_captures
 from spark_jobs.job import Job, Result
 from spark_jobs.session import start_session, tune
 from weblode.analysis.preview import Preview
-from weblode.archive.archive import Archive
 from weblode.cli.exits import as_command
 from weblode.days import days_between
 from weblode.home import Home
@@ -74,16 +72,9 @@ def _preview(job: Job, result: Result) -> Preview:
 
 
 def _hosts(job: Job, accepted: DataFrame) -> DataFrame:
-    urls = accepted.groupBy("url").agg(F.bool_or("site_only").alias("site_only"))
-    index = archive_index(job.spark, Archive(job.home.archive))
-    if not job.options.offline:
-        since = datetime.combine(
-            job.day - timedelta(job.settings.crawl.reuse_days), datetime.min.time(), job.settings.zone
-        )
-        index = index.where((F.col("day") == job.day) | (F.col("captured_at") >= since))
     to_fetch = F.lit(False) if job.options.offline else ~F.col("is_good")
     return (
-        _nearest(job, urls, index)
+        nearest_captures(job, accepted)
         .groupBy(F.udf(host_of, "string", useArrow=True)("url").alias("host"))
         .agg(
             F.count("*").alias("pages"), F.count_if("is_good").alias("archived"), F.count_if(to_fetch).alias("to_fetch")

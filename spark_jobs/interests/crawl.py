@@ -17,8 +17,8 @@ _PLACE = ("file", "offset", "captured_at")
 
 
 def run(job: Job) -> Result:
-    urls = job.table("visits").groupBy("url").agg(F.bool_or(F.col("site_only").eqNullSafe(True)).alias("site_only"))
-    outcomes = _from_archive(job, urls) if job.options.offline else _from_web(job, urls)
+    visits = job.table("visits")
+    outcomes = _from_archive(job, visits) if job.options.offline else _from_web(job, visits)
     outcome = F.col("outcome")
     captures = outcomes.select(
         "url",
@@ -30,27 +30,28 @@ def run(job: Job) -> Result:
     return Result({"page_captures": captures}, captures.count(), rejects)
 
 
-def _from_archive(job: Job, urls: DataFrame) -> DataFrame:
-    nearest = _nearest(job, urls, archive_index(job.spark, Archive(job.home.archive)))
+def _from_archive(job: Job, visits: DataFrame) -> DataFrame:
+    nearest = nearest_captures(job, visits)
     classify = F.udf(outcome_of, "string", useArrow=True)
     answered = classify(F.coalesce("status", F.lit(0)), "media_type", "truncated", F.lit(True))  # HTML only
     outcome = F.when(F.col("file").isNull(), "not_archived").when(F.col("left_site"), "left_site").otherwise(answered)
     return job.materialize(nearest.select("url", outcome.alias("outcome"), *_PLACE))
 
 
-def _from_web(job: Job, urls: DataFrame) -> DataFrame:
-    archive, settings = Archive(job.home.archive), job.settings.crawl
-    since = datetime.combine(job.day - timedelta(settings.reuse_days), time(), job.settings.zone)
-    crawl = start_crawl(archive, settings, "visit", job.day, reuse_since=since)
-    fresh = archive_index(job.spark, archive).where((F.col("day") == job.day) | (F.col("captured_at") >= since))
-    nearest = job.materialize(_nearest(job, urls, fresh))
+def _from_web(job: Job, visits: DataFrame) -> DataFrame:
+    crawl = start_crawl(Archive(job.home.archive), job.settings.crawl, "visit", job.day, _fresh_since(job))
+    nearest = job.materialize(nearest_captures(job, visits))
     reused = nearest.where("is_good").select("url", F.lit(CAPTURED).alias("outcome"), *_PLACE)
     missing = nearest.where("not is_good")
     return reused if missing.isEmpty() else reused.unionByName(crawl_urls(job, missing, crawl).select(reused.columns))
 
 
-def _nearest(job: Job, urls: DataFrame, index: DataFrame) -> DataFrame:
+def nearest_captures(job: Job, visits: DataFrame) -> DataFrame:
     """One row a URL: a good capture if it has any; then one made for the day; then the nearest to the day's noon."""
+    urls = visits.groupBy("url").agg(F.bool_or(F.col("site_only").eqNullSafe(True)).alias("site_only"))
+    index = archive_index(job.spark, Archive(job.home.archive))
+    if not job.options.offline:
+        index = index.where((F.col("day") == job.day) | (F.col("captured_at") >= _fresh_since(job)))
     noon = datetime.combine(job.day, time(12), job.settings.zone)
     left_site = F.col("site_only") & F.col("off_site")
     is_page = (F.col("status") == 200) & F.col("media_type").isin(*HTML_TYPES) & ~F.col("truncated")
@@ -64,3 +65,7 @@ def _nearest(job: Job, urls: DataFrame, index: DataFrame) -> DataFrame:
         .withColumn("rank", F.row_number().over(best_first))
         .where("rank = 1")
     )
+
+
+def _fresh_since(job: Job) -> datetime:
+    return datetime.combine(job.day - timedelta(job.settings.crawl.reuse_days), time(), job.settings.zone)

@@ -23,7 +23,6 @@ LABELLED_LINES = (
 )
 LOG_FILES = "file string, format string, lines long, visits long, unparsed long, unparsed_share double"
 READER = ("reader", "user_id")
-PIECE_BYTES = 8 << 20  # small enough for tasks to get even shares
 
 
 def run(job: Job) -> Result:
@@ -31,7 +30,7 @@ def run(job: Job) -> Result:
     asked = (options.first_day, options.last_day)
     reader = DayReader(settings, job.settings.zone, job.home.reader_key(), job.day, asked, options.logs_named)
     copies = {path: job.for_executors(path) for path in options.logs}
-    pieces = [replace(piece, copy=copies[piece.path]) for piece in cut(options.logs, settings, PIECE_BYTES)]
+    pieces = [replace(piece, copy=copies[piece.path]) for piece in cut(options.logs, settings)]
     formats = {str(piece.path): piece.format.name for piece in pieces}
     paths = sorted(formats)  # a line names its file by its place here, which is less to shuffle than a path
 

@@ -73,11 +73,16 @@ def validate(frame: Any, table: Table, path: Path, *, on_spark: bool) -> list[Fi
 def load_rules(path: Path) -> list[Any]:
     try:
         return [
-            ExpectationConfiguration(**rule | {"meta": {"position": position}}).to_domain_obj()
+            _configuration(rule, position).to_domain_obj()
             for position, rule in enumerate(json.loads(decode(path.read_bytes()))["expectations"])
         ]
-    except (ValueError, TypeError, KeyError, gx.exceptions.GreatExpectationsError) as error:
+    except (ValueError, TypeError, KeyError, RecursionError, gx.exceptions.GreatExpectationsError) as error:
         raise WeblodeError(f"{path} is not a valid suite: {error.__cause__ or error}") from None
+
+
+def _configuration(rule: dict[str, Any], position: int) -> ExpectationConfiguration:
+    severity = str(dict(rule).get("severity", "critical")).lower()
+    return ExpectationConfiguration(**rule | {"severity": severity, "meta": {"position": position}})
 
 
 def _judge(table: Table, rule: Any, result: ExpectationValidationResult | None, rows: Any) -> Finding:

@@ -10,7 +10,7 @@ from weblode.logs.formats import Format, Span, recognise
 from weblode.logs.settings import LogSettings
 from weblode.storage.files import StoredPath
 
-PIECE_BYTES = 64 << 20
+PIECE_BYTES = 8 << 20  # small enough for tasks to get even shares
 
 
 @dataclass(frozen=True)
