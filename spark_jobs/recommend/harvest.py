@@ -13,6 +13,7 @@ from spark_jobs.arrow import arrow_schema
 from spark_jobs.job import Job, Result
 from spark_jobs.scratch import frame_of
 from weblode.errors import WeblodeError
+from weblode.files.ids import LONGEST_ID
 from weblode.recommend.items.dspace import read_database
 from weblode.recommend.items.files import read_items
 from weblode.recommend.items.oai import harvest
@@ -36,7 +37,9 @@ def run(job: Job) -> Result:
     source, records, is_whole = open_source(job, earlier)
     rows = frame_of(job, _batches(records, is_whole), RECORDS)
     is_replaced = F.row_number().over(Window.partitionBy("item_id").orderBy(F.desc("number"))) > 1
-    rows = job.materialize(rows.withColumn("reason", F.coalesce("reason", F.when(is_replaced, "duplicate"))))
+    is_too_long = F.exists(F.array_prepend("owners", F.col("item_id")), lambda name: F.length(name) > LONGEST_ID)
+    reason = F.coalesce("reason", F.when(is_too_long, "too_long").when(is_replaced, "duplicate"))
+    rows = job.materialize(rows.withColumn("reason", reason))
     given = rows.where(F.col("reason").isNull()).withColumn("source", F.lit(source))
     # A source shows today's repository, whatever day is being made.
     items = merge(earlier, given, is_whole).where(F.coalesce(F.col("added_on") <= job.day, F.lit(True)))

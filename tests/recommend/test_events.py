@@ -29,6 +29,11 @@ def test_no_action_means_save(read):
     assert (row["user_id"], row["item_id"], row["action"], row["at"]) == ("ann", "007", "save", None)
 
 
+def test_an_id_that_is_rounded_or_too_long_costs_its_line(read):
+    rows = read("user,item", "1.23457E+17,a", f"{'长' * 257},a", f"{'长' * 256},a")
+    assert [row["reason"] for row in rows] == ["rounded_user", "too_long", None]
+
+
 def test_times_dwells_and_ratings_as_spreadsheets_write_them(read):
     lines = ["ann;a;View;2026/3/9 8:00;;1:15", "ann;a;浏览;2026-03-09T00:00:00Z;;75,0", "ann;a;rate;;2,0;"]
     first, second, rating = read("User;Item;Action;Time;Value;Dwell (s)", *lines)

@@ -19,6 +19,8 @@ LOG_CONFIG = Path(__file__).with_name("log4j2.properties")
 # Spark's classes, ready to map: it halves the JVM's start. `make install` writes it, and Java ignores a stale one.
 CLASS_ARCHIVE = Path(sys.prefix) / f"spark-{version('pyspark')}-classes.jsa"
 _QUICK_START = ("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmn192m")
+# Java's own linear algebra, whatever the machine has: looking for a native one prints errors where there is none.
+_PLAIN_ALGEBRA = tuple(f"-Ddev.ludovic.netlib.{library}.allowNative=false" for library in ("blas", "lapack"))
 # Java's optimising compiler is kept for loops over rows. By default it spends most of its time on Spark's planner.
 _LONG_RUN = (
     "-XX:+UseParallelGC",
@@ -34,7 +36,7 @@ _LONG_RUN = (
 
 def spark_properties(settings: Settings, inputs: Iterable[StoredPath] = ()) -> dict[str, str]:
     """Those that are fixed when Spark starts. `inputs` are the files and folders that it is expected to read."""
-    java_options = [f"-Dlog4j2.configurationFile={LOG_CONFIG.as_uri()}", "-XX:MetaspaceSize=256m"]
+    java_options = [f"-Dlog4j2.configurationFile={LOG_CONFIG.as_uri()}", "-XX:MetaspaceSize=256m", *_PLAIN_ALGEBRA]
     properties: dict[str, object] = {
         "spark.driver.memory": settings.spark.driver_memory,
         "spark.ui.enabled": False,

@@ -12,6 +12,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError, model_validator
 
 from weblode.files.delimited import Column, match_names
+from weblode.files.ids import LONGEST_ID
 from weblode.files.times import AmbiguousDate, read_time
 from weblode.recommend.events.formats import DELIMITED
 from weblode.settings import Settings
@@ -21,7 +22,8 @@ CLOCK_ERROR = timedelta(minutes=5)  # a later time would hold the front of a lis
 _FIELDS = (*DELIMITED, Column("view_id"))
 _RENAMED = {"user": "user_id", "item": "item_id", "time": "at"}
 
-Id = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=256, pattern=r"^[^\x00-\x1f]*$")]
+_PRINTABLE = r"^[^\x00-\x1f]*$"
+Id = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=LONGEST_ID, pattern=_PRINTABLE)]
 Words = Annotated[str, StringConstraints(strip_whitespace=True, max_length=500, pattern=r"^[^\x00]*$")]
 
 

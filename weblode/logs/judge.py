@@ -7,6 +7,7 @@ from functools import lru_cache
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from weblode.files.ids import are_too_long
 from weblode.logs.agents import Agents
 from weblode.logs.distinct import REMEMBERED, map_distinct
 from weblode.logs.pages import why_not_a_page
@@ -14,7 +15,6 @@ from weblode.logs.settings import LogSettings
 from weblode.urls import canonical, same_site, with_scheme
 
 UNPARSED = ("too_long", "unparsed", "bad_time", "bad_encoding")  # the reasons that point at a damaged or misread file
-LONGEST_USER = 256
 _IP = r"(?:\d{1,3}\.){3}\d{1,3}|[\da-fA-F]{0,4}(?::[\da-fA-F]{0,4}){2,7}(?:\.\d+){0,3}"
 _REQUEST = r"^(?P<method>[A-Z]+) (?P<url>[^ ]+)"
 _SERVER_ESCAPE = re.compile(r"\\x([\da-fA-F]{2})")  # how nginx and Apache write a byte that is not ASCII
@@ -57,7 +57,7 @@ class Judge:
         reason = pc.coalesce(reason, page_reason)
         reject("asset", pc.invert(pc.match_substring(_logged(entries["content_type"]), "html", ignore_case=True)))
         user = self._readers(entries, reason.is_null())
-        reject("no_user", pc.greater(pc.utf8_length(user), LONGEST_USER).fill_null(True))
+        reject("no_user", are_too_long(user).fill_null(True))
         return {"user_id": undecided(user), "url": undecided(url), "reason": reason}
 
     def _readers(self, entries: pa.RecordBatch, wanted: pa.Array) -> pa.Array:

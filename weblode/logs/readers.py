@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from weblode.files.delimited import match_names, read_table
+from weblode.files.ids import are_rounded
 from weblode.files.text import LONGEST_LINE, Source
 from weblode.logs.fields import COLUMNS, entries
 
@@ -75,8 +76,7 @@ def read_json(batches: Iterable[Lines]) -> Iterator[pa.RecordBatch]:
 def _numbers_restored(batch: pa.RecordBatch) -> pa.RecordBatch:
     """pandas writes the reader 1001 as 1001.0. Excel writes a long one as 1.23457E+17, which stands for many people."""
     columns = dict(zip(batch.schema.names, batch.columns, strict=True))
-    is_rounded = pc.match_substring_regex(batch["user"], r"^\d(\.\d+)?[eE]\+\d+$")
-    columns["fault"] = pc.coalesce(batch["fault"], pc.if_else(is_rounded, "rounded_user", None))
+    columns["fault"] = pc.coalesce(batch["fault"], pc.if_else(are_rounded(batch["user"]), "rounded_user", None))
     columns["user"] = pc.replace_substring_regex(batch["user"], r'^(?:(\d+)\.0+|="(.+)")$', r"\1\2")
     columns["status"] = pc.replace_substring_regex(
         batch["status"], r"^(\d)\.?(\d\d)(\.0+|0*[eE]\+?0*2| [A-Z].*)$", r"\1\2"

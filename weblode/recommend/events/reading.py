@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from weblode.errors import WeblodeError
+from weblode.files.ids import are_rounded, are_too_long
 from weblode.files.patterns import matching_files
 from weblode.files.times import AmbiguousDate, read_time
 from weblode.home import Home
@@ -75,6 +76,8 @@ class EventReader:
         faults = {
             "bot": self._agents.are_bots(rows["agent"].fill_null("")),
             "anonymous": _is_blank(rows["user"], "anonymous"),
+            "too_long": are_too_long(rows["user"]),
+            "rounded_user": are_rounded(rows["user"]),
             "unknown_action": action.is_null(),
             "no_item": pc.and_not(rows["item"].is_null(), is_stated),
             "bad_time": pc.and_(rows["time"].is_valid(), at.is_null()),
