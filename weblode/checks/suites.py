@@ -81,8 +81,9 @@ def load_rules(path: Path) -> list[Any]:
 
 
 def _configuration(rule: dict[str, Any], position: int) -> ExpectationConfiguration:
-    severity = str(dict(rule).get("severity", "critical")).lower()
-    return ExpectationConfiguration(**rule | {"severity": severity, "meta": {"position": position}})
+    fields = dict(rule)
+    fields.update(severity=str(fields.get("severity", "critical")).lower(), meta={"position": position})
+    return ExpectationConfiguration(**fields)
 
 
 def _judge(table: Table, rule: Any, result: ExpectationValidationResult | None, rows: Any) -> Finding:
