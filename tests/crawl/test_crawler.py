@@ -139,4 +139,4 @@ def test_a_killed_crawl_keeps_its_pages_and_its_hosts_delay(serve, crawl, archiv
 
     assert site.paths == ["/robots.txt", "/a", "/b", "/c", "/c", "/d"]
     assert site.hits[4].time - site.hits[3].time >= 0.4
-    assert list((archive.folder / "open").iterdir()) == []
+    assert list((archive.folder / "open").glob("[!.]*")) == []

@@ -110,10 +110,15 @@ class ArchiveWriter:
 
 def recover(archive: Archive) -> None:
     """Seal the files of writers that died. Those of live writers are locked, and stay as they are."""
-    for path in _open_folder(archive).glob("*.journal"):
-        with suppress(BlockingIOError, FileNotFoundError), path.open("r+b") as journal:
-            fcntl.flock(journal, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            _seal(archive, path.stem)
+    folder = _open_folder(archive)
+    if not any(folder.glob("*.journal")):
+        return
+    with (folder / ".recovering").open("wb") as turn:
+        fcntl.flock(turn, fcntl.LOCK_EX)  # a task that did not wait for another's sealing would fetch those pages again
+        for path in folder.glob("*.journal"):
+            with suppress(BlockingIOError, FileNotFoundError), path.open("r+b") as journal:
+                fcntl.flock(journal, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                _seal(archive, path.stem)
 
 
 def kept_body(response: Response) -> bytes:
