@@ -1,13 +1,9 @@
 """Validates every written row of a table against its Great Expectations suite."""
 
 import json
-import logging
-import os
 import re
 from pathlib import Path
 from typing import Any
-
-os.environ["GX_ANALYTICS_ENABLED"] = "false"
 
 import great_expectations as gx
 import numpy as np
@@ -28,7 +24,6 @@ from weblode.storage.files import dataset
 
 SAMPLE_SIZE = 3
 _IN_ARROW = {pa.string(): pd.StringDtype("pyarrow", na_value=np.nan)}  # and not a Python object for each text
-logging.getLogger("great_expectations").setLevel(logging.ERROR)
 pandas_execution_engine.HASH_THRESHOLD = 0  # a frame's fingerprint, which nothing reads, costs as much as the rules
 
 
