@@ -23,11 +23,11 @@ class Home:
 
     @property
     def archive(self) -> "StoredPath":
-        return self.locate(self.settings().storage.root) / "archive"
+        return self._storage_root() / "archive"
 
     @property
     def lake(self) -> "StoredPath":
-        return self.locate(self.settings().storage.root) / "lake"
+        return self._storage_root() / "lake"
 
     @property
     def warehouse(self) -> Path:
@@ -66,3 +66,7 @@ class Home:
                 with suppress(FileExistsError):  # of two first uses at once, one wins and both read its value
                     os.link(draft.name, path)
         return path.read_text()
+
+    def _storage_root(self) -> "StoredPath":
+        storage = self.settings().storage
+        return storage.locate(self.path, storage.root)

@@ -4,8 +4,12 @@ from datetime import date
 
 from weblode.catalog.declarations import Stage
 from weblode.catalog.tables import WRITERS
+from weblode.errors import WeblodeError
 from weblode.home import Home
-from weblode.storage.files import StoredPath
+from weblode.storage.files import StoredPath, parquet_files
+
+PLAN = "plan.json"
+COUNTS = "counts.json"  # written last: without it, the run did not finish
 
 
 def run_folder(home: Home, stage: Stage, day: date, run_id: int) -> StoredPath:
@@ -14,3 +18,10 @@ def run_folder(home: Home, stage: Stage, day: date, run_id: int) -> StoredPath:
 
 def table_folder(home: Home, table: str, day: date, run_id: int) -> StoredPath:
     return run_folder(home, WRITERS[table], day, run_id) / table
+
+
+def written_files(folder: StoredPath) -> list[StoredPath]:
+    """A run writes a file even for an empty table, so none means that they are lost."""
+    if not (files := parquet_files(folder)):
+        raise WeblodeError(f"The lake has lost the files in {folder}. Restore them, or run that day again.")
+    return files

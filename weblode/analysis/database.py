@@ -10,14 +10,14 @@ from typing import Any
 
 import duckdb
 
-from weblode.analysis.sources import LEDGER_TABLES, LISTING, analyst_views, empty_table, ledger_rows, listing
+from weblode.analysis.sources import LISTING, analyst_views, empty_table, ledger_rows, listing
 from weblode.catalog.tables import TABLES
 from weblode.errors import WeblodeError
 from weblode.home import Home
-from weblode.lake import table_folder
+from weblode.lake import table_folder, written_files
 from weblode.storage.duck import connect, read_parquet
-from weblode.storage.files import parquet_files
 from weblode.warehouse.ledger import Ledger
+from weblode.warehouse.schema import LEDGER_TABLES
 
 log = logging.getLogger(__name__)
 
@@ -56,10 +56,7 @@ class Database:
         files = []
         for day, run_id in self.ledger.published_runs(table).items():
             if first <= day <= last:
-                folder = table_folder(self.ledger.home, table, day, run_id)
-                if not (found := parquet_files(folder)):
-                    raise WeblodeError(f"The lake has lost the files in {folder}. Restore them, or run that day again.")
-                files += found
+                files += written_files(table_folder(self.ledger.home, table, day, run_id))
         if files:
             read_parquet(self._connection, files).create_view(table)
         else:

@@ -9,7 +9,7 @@ from weblode.analysis.database import Database
 from weblode.analysis.output import as_table, cell_text
 from weblode.catalog.tables import WRITERS
 from weblode.errors import WeblodeError
-from weblode.lake import run_folder
+from weblode.lake import PLAN, run_folder
 from weblode.language.script import spelling
 from weblode.runs.plan import Plan
 
@@ -96,7 +96,7 @@ def _plan_of_aggregate(database: Database, day: date) -> Plan:
     """It has the window and half-life that the day was made with, whatever the settings say now."""
     ledger = database.ledger
     folder = run_folder(ledger.home, WRITERS["user_keywords"], day, ledger.published_runs("user_keywords")[day])
-    return Plan.load(folder / "plan.json")
+    return Plan.load(folder / PLAN)
 
 
 def _why_not(user: str, keyword: str, day: date, known: list[str]) -> str:

@@ -25,8 +25,7 @@ def table(name: str, day: Day = None, until: Day = None, *, home: Folder = None)
         else:
             first, last = _day(day) or date.min, _day(until) or date.max
         database.open_days(name, first, last)
-        order = ", ".join(filter(None, ["day", declared.order, *(f'"{column}"' for column in declared.key)]))
-        return database.query(f'FROM "{name}" ORDER BY {order}').df()
+        return database.query(f'FROM "{name}" ORDER BY day, {declared.row_order}').df()
 
 
 def sql(query: str, /, *, home: Folder = None, **parameters: Any) -> pd.DataFrame:

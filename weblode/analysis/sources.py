@@ -15,13 +15,9 @@ from weblode.catalog.declarations import DAY, Table
 from weblode.catalog.tables import TABLES
 from weblode.warehouse import schema
 from weblode.warehouse.ledger import Ledger
+from weblode.warehouse.schema import LEDGER_TABLES
 
 LISTING = "tables"
-LEDGER_TABLES = {
-    "runs": "Each run of a stage, with its state, counts, check results and versions.",
-    "run_inputs": "The run of each table and day that a run read.",
-    "published": "The run that readers see, for each table and day.",
-}
 
 _VIEW = re.compile(r"(?P<remark>(?:\s*--[^\n]*\n)*)\s*CREATE VIEW (?P<name>\w+) AS\s(?P<query>.*)", re.DOTALL)
 _ARROW_TYPES = {

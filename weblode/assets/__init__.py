@@ -4,6 +4,8 @@ import hashlib
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from weblode.storage.files import write_whole
+
 SHIPPED = Path(__file__).parent
 USER_FOLDERS = ("models", "lists")
 
@@ -39,9 +41,5 @@ class Assets:
 def save_assets(root: Path, files: dict[str, bytes]) -> list[Path]:
     """Each file appears whole, since a running pipeline may read it at any moment."""
     for name, content in files.items():
-        path = root / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        draft = path.with_name(f".{path.name}")
-        draft.write_bytes(content)
-        draft.replace(path)
+        write_whole(root / name, content)
     return [root / name for name in files]

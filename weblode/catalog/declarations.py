@@ -31,6 +31,11 @@ class Table:
     warehouse: Literal["no", "recent days", "every day"] = "no"
 
     @property
+    def row_order(self) -> str:
+        """Of one day's rows, in SQL."""
+        return ", ".join(filter(None, [self.order, *(f'"{name}"' for name in self.key)]))
+
+    @property
     def spark_schema(self) -> str:
         return ", ".join(f"`{column.name}` {column.type}" for column in (DAY, *self.columns))
 

@@ -25,8 +25,7 @@ def export(table: str, day: Day, form: Format = "jsonl") -> None:
     declared, home = find_table(table), Home.from_environment()
     if form == "parquet" and sys.stdout.isatty():
         raise WeblodeError(f"Parquet is not text. Send it to a file: > {table}.parquet")
-    order = ", ".join(filter(None, [declared.order, *(f'"{name}"' for name in declared.key)]))
-    with ordered_rows(home, Ledger(home).folder(table, day), order) as rows:
+    with ordered_rows(home, Ledger(home).folder(table, day), declared.row_order) as rows:
         WRITERS[form](rows, sys.stdout.buffer)
 
 

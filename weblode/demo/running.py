@@ -9,6 +9,7 @@ from datetime import date
 
 from weblode.catalog.tables import find_stages
 from weblode.errors import WeblodeError
+from weblode.lake import COUNTS
 from weblode.launch.airflow import Airflow
 from weblode.launch.drivers import driver_command
 from weblode.runs.counts import Counts
@@ -53,5 +54,5 @@ def _report_stages(ledger: Ledger, dags: Mapping[str, subprocess.Popen[bytes]], 
         time.sleep(1)
         for stage in [stage for stage in waiting if day in ledger.published_runs(stage.writes[0].name)]:
             waiting.remove(stage)
-            counts = ledger.folder(stage.writes[0].name, day).with_name("counts.json").read_bytes()
+            counts = ledger.folder(stage.writes[0].name, day).with_name(COUNTS).read_bytes()
             log.info("%s %s %s: %s", day, stage.pipeline, stage.name, Counts.model_validate_json(counts))

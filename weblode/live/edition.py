@@ -3,10 +3,9 @@
 from dataclasses import dataclass
 from datetime import date
 
-from weblode.errors import WeblodeError
 from weblode.home import Home
-from weblode.lake import table_folder
-from weblode.storage.files import StoredPath, parquet_files
+from weblode.lake import table_folder, written_files
+from weblode.storage.files import StoredPath
 from weblode.warehouse.ledger import Ledger
 
 TABLES = ("items", "user_models", "user_items", "recommendations", "similar_items", "popular_items")
@@ -36,7 +35,4 @@ class Edition:
         return f"{self.day} {self.runs['recommendations'][1]} {self.runs['similar_items'][1]}"
 
     def files(self, table: str) -> list[StoredPath]:
-        folder = table_folder(self.home, table, *self.runs[table])
-        if not (files := parquet_files(folder)):
-            raise WeblodeError(f"The lake has lost the files in {folder}. Restore them, or run that day again.")
-        return files
+        return written_files(table_folder(self.home, table, *self.runs[table]))

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from weblode.catalog.declarations import Stage, Table
 from weblode.catalog.tables import PIPELINES, TABLES, WRITERS
 from weblode.forgotten import add_forgotten
-from weblode.lake import run_folder
+from weblode.lake import COUNTS, run_folder
 from weblode.live.forgetting import forget_live
 from weblode.runs.counts import REJECTS
 from weblode.storage.erasing import erase_rows
@@ -47,7 +47,7 @@ def _finished_runs(ledger: Ledger, pipeline: str) -> list[Run]:
     stages, finished = {stage.name: stage for stage in PIPELINES[pipeline]}, []
     for run in (run for run in ledger.runs(pipeline) if not run.removed):
         folder = run_folder(ledger.home, stages[run.stage], run.day, run.run_id)
-        if run.state == "published" or (folder / "counts.json").exists():
+        if run.state == "published" or (folder / COUNTS).exists():
             finished.append((stages[run.stage], run.day, run.run_id, folder))
         else:
             remove_tree(folder)

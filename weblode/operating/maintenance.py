@@ -8,6 +8,7 @@ from datetime import date, datetime, timedelta
 
 from weblode.archive.archive import Archive
 from weblode.catalog.tables import PIPELINES, find_stages
+from weblode.lake import COUNTS
 from weblode.live.upkeep import tidy_live
 from weblode.operating.archive_retention import spent_archive_files
 from weblode.operating.lake_retention import expired_days, spent_runs
@@ -70,7 +71,7 @@ def _tidy_lake(ledger: Ledger, settings: Settings, pipeline: str, now: datetime,
     for kind, run_id, folder in list(spent_runs(ledger, settings, pipeline, now)):
         deleted[f"{kind} runs"] += kind != "expired"
         if not dry_run:
-            (folder / "counts.json").unlink(missing_ok=True)  # from here on, nothing can publish or restore it
+            (folder / COUNTS).unlink(missing_ok=True)  # from here on, nothing can publish or restore it
             remove_tree(folder)
             ledger.note_removed(run_id)
     return deleted

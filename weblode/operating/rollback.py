@@ -8,7 +8,7 @@ from sqlalchemy import Row
 from weblode.catalog.declarations import Stage
 from weblode.catalog.tables import find_stages
 from weblode.errors import WeblodeError
-from weblode.lake import run_folder
+from weblode.lake import COUNTS, run_folder
 from weblode.runs.publishing import follow_up, load_for_analysts, unload_replaced
 from weblode.storage.files import dataset
 from weblode.warehouse.lease import Lease
@@ -23,7 +23,7 @@ def roll_back(ledger: Ledger, pipeline: str, day: date) -> list[tuple[Stage, Row
         rows = {}
         for stage, run in restored:
             folder = run_folder(ledger.home, stage, day, run.run_id)
-            if not (folder / "counts.json").exists():
+            if not (folder / COUNTS).exists():
                 raise WeblodeError(
                     f"The previous run of {stage.name} is no longer in the lake ([retention] replaced_days). "
                     "Make the day again instead."

@@ -11,7 +11,7 @@ from weblode.catalog.declarations import Stage
 from weblode.catalog.tables import find_stage
 from weblode.errors import WeblodeError
 from weblode.home import Home
-from weblode.lake import run_folder
+from weblode.lake import COUNTS, PLAN, run_folder
 from weblode.settings import Settings
 from weblode.storage.files import StoredPath, write_whole
 
@@ -79,12 +79,11 @@ class Plan(BaseModel, frozen=True):
 
     @property
     def file(self) -> StoredPath:
-        return self.folder / "plan.json"
+        return self.folder / PLAN
 
     @property
     def counts_file(self) -> StoredPath:
-        """Written last: without it, the run did not finish."""
-        return self.folder / "counts.json"
+        return self.folder / COUNTS
 
     @property
     def error_file(self) -> StoredPath:

@@ -4,8 +4,7 @@ from sqlalchemy import Connection, inspect, text
 
 from weblode.errors import WeblodeError
 from weblode.warehouse.dialects import is_postgres
-
-LEDGER_TABLES = ("runs", "run_inputs", "published")
+from weblode.warehouse.schema import LEDGER_TABLES
 
 
 def grant(connection: Connection, role: str) -> None:

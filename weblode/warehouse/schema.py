@@ -2,6 +2,13 @@
 
 from sqlalchemy import BigInteger, Boolean, Date, DateTime, Float, Integer, Text, column, table
 
+# Those that analysts may read, with their meanings.
+LEDGER_TABLES = {
+    "runs": "Each run of a stage, with its state, counts, check results and versions.",
+    "run_inputs": "The run of each table and day that a run read.",
+    "published": "The run that readers see, for each table and day.",
+}
+
 runs = table(
     "runs",
     column("run_id", BigInteger),
