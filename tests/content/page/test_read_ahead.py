@@ -1,7 +1,13 @@
+from itertools import islice
+
+import pytest
+
 from tests.content.page.pages import PARAGRAPHS, framed, paged, story_links
 from tests.content.page.test_articles import capture
+from weblode.content.archive.records import read_responses
 from weblode.content.page import page as page_module
 from weblode.content.page.articles import read_articles
+from weblode.content.page.main_text import shipped_model
 from weblode.content.page.page import Page
 from weblode.content.page.read_ahead import BATCH_BYTES, BATCH_PAGES, read_ahead
 
@@ -13,6 +19,13 @@ def test_pages_read_together_say_what_they_say_alone():
     together = [(page.kind, page.document, page.published) for page in read_ahead(map(Page, bodies))]
     assert together == [(page.kind, page.document, page.published) for page in map(Page, bodies)]
     assert [kind for kind, _, _ in together[:3]] == ["article", "list", "other"]
+
+
+def test_a_page_is_scored_alike_beside_any_others(data):
+    pages = [Page(page.body) for page in islice(read_responses(data / "pages/pages.warc.gz"), 0, 120, 6)]
+    layouts = [page.layout for page in pages if page.has_text]
+    for layout, chances in zip(layouts, shipped_model().chances(layouts), strict=True):
+        assert chances == pytest.approx(shipped_model().chances([layout])[0], abs=1e-6)
 
 
 def test_other_items_keep_their_places():

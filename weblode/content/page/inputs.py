@@ -18,6 +18,7 @@ from weblode.content.page.head import split_keywords
 from weblode.content.page.markup import MOST_BYTES
 from weblode.content.page.page import Page, PageRejected
 
+_WARC = b"WARC/"
 _BEFORE_JSON = b"\xef\xbb\xbf\xff\xfe\x84\x31\x95\x33\x00 \t\r\n"  # byte-order marks, UTF-16's zeros and blank lines
 
 
@@ -56,8 +57,10 @@ Input = Page | Text
 def read_inputs(path: Path, skipped: Counter[str], url: str = "") -> Iterator[Input]:
     """`url` is the address of an HTML file. Damaged WARC records are counted in `skipped`."""
     with open_bytes(path) as stream:
-        opening = stream.read(MOST_BYTES + 1)
-    if opening.startswith(b"WARC/"):
+        opening = stream.read(len(_WARC))
+        if opening != _WARC:
+            opening += stream.read(MOST_BYTES)
+    if opening == _WARC:
         for response in read_responses(path, skipped):
             if 200 <= response.status < 300:
                 yield _page(response.body, response.url, response.captured_at)

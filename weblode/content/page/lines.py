@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable
-from functools import cached_property
 from operator import add, itemgetter
 
 import numpy as np
@@ -85,8 +84,8 @@ class Lines:
         # The lines that a span touches, up to but not including `span_past`.
         self.span_first = self._end.searchsorted(self._span_start, "right")
         self.span_past = self._start.searchsorted(self._span_end)
-        self._nesting = self.covering(None)
-        self._is_inside = self._nesting > 0
+        self._nesting = covering(self.span_label, self.span_first, self.span_past, self.count)
+        self.is_inside = self._nesting > 0
         self.link_share, self.bold_share = self._inline_shares()
 
     def string(self, number: int) -> str:
@@ -97,22 +96,21 @@ class Lines:
 
     def unwrapped(self, text: str) -> str:
         """Without the spaces that stand for the source's line breaks, which mean nothing inside Chinese."""
-        return _GAP.sub(lambda gap: "" if text[gap.start() - 1] + text[gap.end()] in self._wraps else " ", text)
-
-    @cached_property
-    def _wraps(self) -> set[str]:
-        """The pairs of characters that the source has on either side of a line break."""
-        body = self._tree.select_one("body")
-        pieces = list(filter(None, map(str.strip, body.text.split("\n") if body else ())))
-        pairs = set(map(add, map(itemgetter(-1), pieces), map(itemgetter(0), pieces[1:])))
-        return set(map(self._normalised, pairs))
+        gaps = [gap.start() for gap in _GAP.finditer(text)]
+        if not gaps or not (body := self._tree.select_one("body")):
+            return text
+        source = body.text
+        if self._normalised is str:  # then the source has the same characters, and only the gaps' stretch is read
+            source = source[source.find(text[gaps[0] - 1]) : source.rfind(text[gaps[-1] + 1]) + 1]
+        wraps = set(map(self._normalised, _pairs_around_breaks(source)))
+        return _GAP.sub(lambda gap: "" if text[gap.start() - 1] + text[gap.end()] in wraps else " ", text)
 
     def raw_strings(self, chosen: Mask) -> list[str]:
         places = zip(self._start[chosen].tolist(), self._end[chosen].tolist(), strict=True)
         return [self.text[start:end] for start, end in places]
 
     def inside(self, label: str) -> Mask:
-        return self._is_inside[LABELS[label]]
+        return self.is_inside[LABELS[label]]
 
     def depth(self, labels: tuple[str, ...]) -> NDArray[np.number]:
         """How many elements with these labels are over each line."""
@@ -122,14 +120,6 @@ class Lines:
         """The first line of each element with the label, and the one past its last."""
         chosen = (self.span_label == LABELS[label]) & (self.span_past > self.span_first)
         return list(zip(self.span_first[chosen].tolist(), self.span_past[chosen].tolist(), strict=True))
-
-    def covering(self, weights: Numbers | None) -> NDArray[np.number]:
-        """For each label and line, the summed weight of the label's spans that touch the line."""
-        width = self.count + 1
-        offset, size = self.span_label * width, len(LABELS) * width
-        steps = np.bincount(offset + self.span_first, weights, size)
-        steps -= np.bincount(offset + self.span_past, weights, size)
-        return steps.cumsum().reshape(len(LABELS), width)[:, :-1]
 
     def summed(self, table: NDArray[np.generic]) -> Numbers:
         """For each line, the sum of the table's values at its slots."""
@@ -155,12 +145,12 @@ class Lines:
         """With no link, and no part named as anything but text, there is no furniture to take away."""
         return bool(_IS_BARE_LABEL[self.span_label].all())
 
-    def boxes(self) -> tuple[Integers, Integers]:
-        """The distinct ranges of two or more lines that a block holds, outer before inner, the page first."""
-        chosen = (self.span_label < FIRST_INLINE_LABEL) & (self.span_past - self.span_first > 1)
-        width = self.count + 1
-        keys = np.array(sorted({0, *(self.span_first * width + self.count - self.span_past)[chosen].tolist()}))
-        return keys // width, self.count - keys % width
+    def box_around(self, first: int, last: int) -> tuple[int, int]:
+        """The range of the smallest block of two or more lines that holds both, or else of the page."""
+        is_around = (self.span_first <= first) & (self.span_past > last) & (self.span_label < FIRST_INLINE_LABEL)
+        places = zip(self.span_first[is_around].tolist(), self.span_past[is_around].tolist(), strict=True)
+        boxes = [(start, end) for start, end in places if end - start > 1]
+        return min(boxes, key=lambda box: box[1] - box[0], default=(0, self.count))
 
     def _inline_shares(self) -> Numbers:
         """How much of each line is link, and how much is bold. A span over several lines covers them whole."""
@@ -170,3 +160,19 @@ class Lines:
         inside = np.bincount(cells, (self._span_end - self._span_start)[chosen], 2 * self.count).reshape(2, -1)
         is_covered = self._nesting[FIRST_INLINE_LABEL:] > np.bincount(cells, None, 2 * self.count).reshape(2, -1)
         return np.minimum(inside / self.length + is_covered, 1)
+
+
+def _pairs_around_breaks(source: str) -> set[str]:
+    """The characters on either side of each line break."""
+    pieces = list(filter(None, map(str.strip, source.split("\n"))))
+    return set(map(add, map(itemgetter(-1), pieces), map(itemgetter(0), pieces[1:])))
+
+
+def covering(
+    label: Integers, first: Integers, past: Integers, count: int, weights: Numbers | None = None
+) -> NDArray[np.number]:
+    """For each label and each of `count` lines, the summed weight of the label's spans that touch the line."""
+    offset, size = label * (count + 1), len(LABELS) * (count + 1)
+    steps = np.bincount(offset + first, weights, size)
+    steps -= np.bincount(offset + past, weights, size)
+    return steps.cumsum().reshape(len(LABELS), -1)[:, :-1]

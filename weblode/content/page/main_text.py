@@ -2,13 +2,15 @@
 
 import io
 import re
+from collections.abc import Sequence
 from dataclasses import astuple, dataclass
 from functools import cache
+from itertools import accumulate, pairwise
 
 import numpy as np
 
 from weblode.base.assets import Assets
-from weblode.content.page.features import Layout, Matrix
+from weblode.content.page.features import Layout, Matrix, line_features
 from weblode.content.page.lines import CLASSES, Mask, Numbers
 
 MODEL_FILE = "models/main-text.npz"
@@ -27,8 +29,14 @@ class MainTextModel:
     hidden: Matrix
     output: Matrix
 
-    def chances(self, layout: Layout) -> Numbers:
-        features = layout.features(wording_chances(self.wording, layout))
+    def chances(self, layouts: Sequence[Layout]) -> list[Numbers]:
+        """For each page, the chance that each of its lines is main text."""
+        features = line_features(layouts, wording_chances(self.wording, layouts))
+        edges = accumulate((layout.lines.count for layout in layouts), initial=0)
+        # A page at a time: BLAS rounds a line differently by its place in the matrix.
+        return [self._network(features[:, first:past]) for first, past in pairwise(edges)]
+
+    def _network(self, features: Matrix) -> Numbers:
         units = np.maximum(self.hidden[:, :-1] @ features + self.hidden[:, -1:], 0)
         return _logistic(self.output[:-1] @ units + self.output[-1])
 
@@ -43,8 +51,9 @@ def shipped_model() -> MainTextModel:
     return MainTextModel(*np.load(io.BytesIO(Assets().read(MODEL_FILE))).values())
 
 
-def wording_chances(weights: Matrix, layout: Layout) -> Numbers:
-    return _logistic(layout.lines.summed(weights) / np.sqrt(layout.lines.length) + weights[-1])
+def wording_chances(weights: Matrix, layouts: Sequence[Layout]) -> Numbers:
+    sums = np.concatenate([layout.lines.summed(weights) for layout in layouts])
+    return _logistic(sums / np.sqrt(np.concatenate([layout.lines.length for layout in layouts])) + weights[-1])
 
 
 def choose(layout: Layout, chances: Numbers) -> Mask:
@@ -74,7 +83,7 @@ def _drop_asides(layout: Layout, chosen: Mask) -> None:
 def _add_listings(layout: Layout, chosen: Mask, surest: int) -> None:
     """An article's lists and tables have short lines, as furniture has. Their place amid its text tells them apart."""
     lines, body = layout.lines, chosen.nonzero()[0]
-    start, end = layout.box_around(body[0], body[-1])
+    start, end = lines.box_around(body[0], body[-1])
     furniture = lines.depth(_FURNITURE)
     is_plain = furniture <= furniture[surest]
     for first, past in sorted(lines.ranges("listing")):

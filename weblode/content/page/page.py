@@ -54,24 +54,33 @@ class Page:
         self.size = len(body)
         self._tree = markup.parse(body)
 
-    def steps(self) -> Iterator[object]:
-        """The work that leads to `document`, with a pause after each part, for `read_ahead`."""
+    def steps_to_layout(self) -> Iterator[object]:
+        """The work that comes before the model's, with a pause after each part, for `read_ahead`."""
         yield self.stated_title
         yield self._seen_tree
         yield self._rendered
         yield self._lines
-        if self.has_text:
-            yield self._headline
-            yield self.layout
-            yield self._chances
-            yield (is_article := self._shown_kind == "article")
-            yield is_article and self._likely
-            yield is_article and self._posts
-            yield self.kind
-            yield self.title
-            yield self.site_names
-            yield self.breadcrumbs
-            yield is_article and self.text
+        yield self._headline
+        yield self.has_text and self.layout
+
+    @staticmethod
+    def score_lines(pages: Sequence["Page"]) -> None:
+        """Runs the shipped model once for all the pages that need it."""
+        if pages := [page for page in pages if page._model is None and not page._lines.is_bare()]:
+            scored = main_text.shipped_model().chances([page.layout for page in pages])
+            for page, chances in zip(pages, scored, strict=True):
+                page._chances = chances
+
+    def steps_to_document(self) -> Iterator[object]:
+        """The work that follows the model's, likewise."""
+        yield (is_article := self._shown_kind == "article")
+        yield is_article and self._likely
+        yield is_article and self._posts
+        yield self.kind
+        yield self.title
+        yield self.site_names
+        yield self.breadcrumbs
+        yield is_article and self.text
 
     @cached_property
     def title(self) -> str:
@@ -205,7 +214,7 @@ class Page:
     def _chances(self) -> Numbers:
         if self._lines.is_bare():
             return np.ones(self._lines.count)
-        return (self._model or main_text.shipped_model()).chances(self.layout)
+        return (self._model or main_text.shipped_model()).chances([self.layout])[0]
 
     @cached_property
     def _likely(self) -> Mask:

@@ -1,6 +1,7 @@
 """Quick judgements of text that the main-text model cannot see: what is hidden, or held by a script."""
 
 import re
+from functools import lru_cache
 
 _SHORTEST_PROSE = 40  # characters: two short sentences
 _SENTENCE_END = re.compile(r"\.(?<=[a-z]{2}\.)(?:\s+[A-Z]|\s*$|</)")
@@ -18,6 +19,10 @@ def is_prose(text: str) -> bool:
 
 def is_about(text: str, title: str) -> bool:
     """Whether the text has a good part of the title's words, which in Chinese are pairs of characters."""
-    words = {match[1] or match[0] for match in _WORD.finditer(title[:100].lower())}
-    lowered = text.lower()
+    words, lowered = _words(title[:100]), text.lower()
     return sum(word in lowered for word in words) >= max(2, _ABOUT_SHARE * len(words))
+
+
+@lru_cache(maxsize=1)  # one page asks about many texts
+def _words(title: str) -> set[str]:
+    return {match[1] or match[0] for match in _WORD.finditer(title.lower())}

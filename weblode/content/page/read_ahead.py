@@ -5,6 +5,7 @@ finds its code and tables still there.
 """
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from typing import TypeVar
 
 from weblode.content.page.page import Page
@@ -31,14 +32,22 @@ def read_ahead(items: Iterable[Item], page_of: Callable[[Item], object] = lambda
 
 
 def _read(pages: list[Page]) -> None:
-    readings = [page.steps() for page in pages]
+    """Whoever asks a page that failed here will meet the error again, and count it."""
+    pages = _in_step(pages, Page.steps_to_layout)
+    with suppress(Exception):
+        Page.score_lines(pages)
+    _in_step(pages, Page.steps_to_document)
+
+
+def _in_step(pages: list[Page], steps: Callable[[Page], Iterator[object]]) -> list[Page]:
+    """The pages that got through their steps."""
+    readings, finished = {page: steps(page) for page in pages}, []
     while readings:
-        readings = list(filter(_advance, readings))
-
-
-def _advance(reading: Iterator[object]) -> bool:
-    try:
-        next(reading)
-    except Exception:  # its end, or an error that whoever asks the page will meet again, and count
-        return False
-    return True
+        for page, reading in list(readings.items()):
+            try:
+                next(reading)
+            except Exception as end:
+                del readings[page]
+                if isinstance(end, StopIteration):
+                    finished.append(page)
+    return finished

@@ -17,7 +17,7 @@ from sklearn.neural_network import MLPClassifier
 
 from weblode.base.urls import site_of
 from weblode.content.archive.records import Response, read_responses
-from weblode.content.page.features import Layout, Matrix
+from weblode.content.page.features import Layout, Matrix, line_features
 from weblode.content.page.grams import SLOTS
 from weblode.content.page.kind import KIND_FILE
 from weblode.content.page.lines import Numbers
@@ -85,7 +85,7 @@ def fit(examples: Sequence[LabelledLines]) -> MainTextModel:
         for fold in range(WORDING_FOLDS)
     ]
     features = [
-        each.layout.features(wording_chances(wordings[fold_of(each.site, WORDING_FOLDS)], each.layout))
+        line_features([each.layout], wording_chances(wordings[fold_of(each.site, WORDING_FOLDS)], [each.layout]))
         for each in examples
     ]
     return MainTextModel(np.mean(wordings, axis=0), *_fit_network(examples, np.concatenate(features, axis=1).T))

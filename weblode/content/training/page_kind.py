@@ -42,9 +42,8 @@ def examples(pages: Iterable[tuple[Response, dict[str, Any]]], model: MainTextMo
     for response, label in pages:
         answer = is_article(response.url, label)
         if answer is not None and (page := Page(response.body)).has_text:
-            found.append(
-                LabelledPage(site_of(response.url), kind_features(page.layout, model.chances(page.layout)), answer)
-            )
+            (chances,) = model.chances([page.layout])
+            found.append(LabelledPage(site_of(response.url), kind_features(page.layout, chances), answer))
     return found
 
 
