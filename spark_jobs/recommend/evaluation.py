@@ -9,15 +9,18 @@ from pyspark.sql import functions as F
 from spark_jobs.arrow import small_frame
 from spark_jobs.job import Job, Result
 from spark_jobs.recommend.profiles import item_actions, user_items, user_models
-from spark_jobs.recommend.ranking import MODEL_COLUMNS, fit_factors, library_of
-from spark_jobs.recommend.tasks import SavedRows, computed
+from spark_jobs.recommend.ranking import MODEL_COLUMNS, fit_blend, library_of
+from spark_jobs.recommend.tasks import SavedRows, computed, computed_shares, tasks_for
 from spark_jobs.scratch import Scratch
 from spark_jobs.shared_assets import SharedAssets
-from weblode.pipelines.recommend.batch.ranking.accuracy import Accuracy, HeldOut, compare
-from weblode.pipelines.recommend.batch.ranking.library import matrix_of, numbered
+from weblode.pipelines.recommend.batch.ranking.accuracy import Accuracy, HeldOut, Trial
+from weblode.pipelines.recommend.batch.ranking.blend import WEIGHTS
+from weblode.pipelines.recommend.batch.ranking.library import Library, matrix_of, numbered
+from weblode.pipelines.recommend.batch.ranking.rankers import KeywordModel
 from weblode.settings.recommend import RecommendSettings
 
 TRAINING_SHARE = 0.9  # of the events, by time; the usual split, set by judgement
+READERS_A_TASK = 1000  # fewer take less time than loading a large model; set by judgement
 PAIR = ["user_id", "item_id"]
 ACCURACY = (
     "method string, split_at timestamp, readers long, precision_at_20 double, recall_at_20 double, ndcg_at_20 double, "
@@ -79,7 +82,7 @@ def evaluate(
     later = scratch.materialize(later.join(earlier, "user_id", "semi").select(*PAIR).distinct())
     readers = later.select("user_id").distinct().orderBy(F.xxhash64("user_id"))
     readers = scratch.materialize(readers.limit(settings.evaluation_readers))
-    if readers.isEmpty():
+    if not (count := readers.count()):
         return None
 
     wanted = SavedRows.of(scratch, later.join(readers, "user_id"), *PAIR)
@@ -87,12 +90,20 @@ def evaluate(
     keywords = user_models(their_actions, their_events, items, assets, settings.keywords_per_user, scratch)
     models = SavedRows.of(scratch, keywords, *MODEL_COLUMNS)
     saved = computed(scratch, library_of(items, user_items(actions), scratch, wanted))
-    factors = fit_factors(saved, settings.factors, scratch)
+    blend = fit_blend(saved, models, settings.factors, WEIGHTS, scratch)
 
-    def score() -> Figures:
-        library, pairs = saved.load(), wanted.load()
+    def held_out(library: Library) -> HeldOut:
+        pairs = wanted.load()
         places = numbered(pairs["user_id"], library.users), numbered(pairs["item_id"], library.items)
-        held_out = HeldOut(library, matrix_of(np.ones(len(pairs)), *places, library.seen.shape))
-        return len(held_out.users), *compare(held_out, models.load(), factors(library))
+        return HeldOut(library, matrix_of(np.ones(len(pairs)), *places, library.seen.shape))
 
-    return computed(scratch, score).load()
+    def try_share(task: int, tasks: int) -> Trial:
+        loaded = blend()
+        return held_out(loaded.library).trial(loaded, KeywordModel(loaded.library, models.load()), task, tasks)
+
+    def compare() -> Figures:
+        readings = held_out(saved.load())
+        return len(readings.users), *readings.compare(Trial.joined([share.load() for share in shares]))
+
+    shares = computed_shares(scratch, try_share, tasks_for(scratch, count, READERS_A_TASK))
+    return computed(scratch, compare).load()

@@ -7,10 +7,10 @@ from pyspark.sql import Column, DataFrame, Window
 from pyspark.sql import functions as F
 
 from spark_jobs.job import Job, Result
-from spark_jobs.recommend.ranking import LISTS, MODEL_COLUMNS, all_lists, counted_visits, fit_factors, library_of
+from spark_jobs.recommend.ranking import LISTS, MODEL_COLUMNS, all_lists, counted_visits, fit_blend, library_of
 from spark_jobs.recommend.tasks import SavedRows, computed
 from spark_jobs.scratch import Scratch
-from weblode.pipelines.recommend.batch.ranking.blend import WEIGHTS, Blend
+from weblode.pipelines.recommend.batch.ranking.blend import WEIGHTS
 from weblode.pipelines.recommend.batch.ranking.rankers import KeywordModel, Ranker
 from weblode.pipelines.recommend.reasons import NEW, POPULAR, PRESENT
 from weblode.pipelines.recommend.visitors import GROUP_END, GROUPS_LEFT_OUT, NETWORK_END
@@ -47,14 +47,7 @@ def ranker_of(
     library = library_of(items, user_items, scratch, models)
     if settings.method == "keywords":
         return lambda: KeywordModel(library(), models.load())
-    saved = computed(scratch, library)
-    factors = fit_factors(saved, settings.factors, scratch)
-
-    def blend() -> Blend:
-        loaded = saved.load()
-        return Blend(loaded, models.load(), factors(loaded), {**WEIGHTS, **fitted_weights})
-
-    return blend
+    return fit_blend(computed(scratch, library), models, settings.factors, {**WEIGHTS, **fitted_weights}, scratch)
 
 
 def popular(items: DataFrame, user_items: DataFrame, visits: DataFrame, day: date) -> DataFrame:

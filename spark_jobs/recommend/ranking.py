@@ -1,6 +1,7 @@
 """Between Spark and the arrays that rank items."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from datetime import date
 
 import numpy as np
@@ -10,13 +11,14 @@ from pyspark.sql import DataFrame, Window
 from pyspark.sql import functions as F
 
 from spark_jobs.arrow import arrow_schema
-from spark_jobs.recommend.tasks import Saved, SavedRows, computed, computed_rows
+from spark_jobs.recommend.tasks import Saved, SavedRows, computed, computed_rows, tasks_for
 from spark_jobs.scratch import Scratch
 from weblode.pipelines.recommend.batch.ranking.arrays import blocks
-from weblode.pipelines.recommend.batch.ranking.blend import Factors
+from weblode.pipelines.recommend.batch.ranking.blend import Blend, Factors
 from weblode.pipelines.recommend.batch.ranking.library import ITEM_COLUMNS, Library
 from weblode.pipelines.recommend.batch.ranking.rankers import Ranker
 from weblode.pipelines.recommend.batch.ranking.similar import Similarity
+from weblode.pipelines.recommend.batch.ranking.topics import Topics
 from weblode.tables.catalog.recommend import VISITOR_DAYS
 
 ITEMS_A_VISITOR = 100  # in a day; set by judgement, and it bounds the pairs that a visitor makes
@@ -51,6 +53,21 @@ def library_of(
     return lambda: Library.of(described.load(), read.load(), more_users and more_users.load("user_id")["user_id"])
 
 
+def fit_blend(
+    library: Saved[Library], user_models: SavedRows, rank: int, weights: Mapping[str, float], scratch: Scratch
+) -> Callable[[], Blend]:
+    """For each executor to call: what is left to assemble takes no longer than loading it would."""
+    with ThreadPoolExecutor(1) as beside:  # the topics take one task, while ALS has the other cores
+        learning = beside.submit(computed, scratch, lambda: Topics.of(library.load()))
+        factors, topics = fit_factors(library, rank, scratch), learning.result()
+
+    def load() -> Blend:
+        loaded = library.load()
+        return Blend(loaded, user_models.load(), factors(loaded), topics.load(), weights)
+
+    return load
+
+
 def fit_factors(library: Saved[Library], rank: int, scratch: Scratch) -> Callable[[Library], Factors]:
     """Spark's implicit ALS, for an executor to load. Whoever or whatever it has no pair of gets zeros."""
 
@@ -79,15 +96,13 @@ def fit_factors(library: Saved[Library], rank: int, scratch: Scratch) -> Callabl
 
 
 def all_lists(model: Callable[[], Ranker | Similarity], columns: str, size: int, scratch: Scratch) -> DataFrame:
-    """One task builds the model, and each of several loads it and lists its share: a join would shuffle each score.
+    """Each of several tasks loads the model and lists its share: a join would shuffle each score.
 
     `size` is the number of rows that the model is made of.
     """
-    tasks = min(1 + size // ROWS_A_TASK, scratch.spark.sparkContext.defaultParallelism)
-    load = computed(scratch, model).load if tasks > 1 else model
 
     def share(task: int, tasks: int) -> Iterator[pa.RecordBatch]:
-        loaded = load()
+        loaded = model()
         return map(loaded.lists, blocks(np.arange(len(loaded.names)))[task::tasks])
 
-    return computed_rows(scratch, share, columns, tasks)
+    return computed_rows(scratch, share, columns, tasks_for(scratch, size, ROWS_A_TASK))

@@ -42,15 +42,24 @@ class Saved(Generic[T]):
 
 def computed(scratch: Scratch, compute: Callable[[], T]) -> Saved[T]:
     """By one task."""
-    saved = Saved[T](scratch.folder / uuid4().hex)
+    return computed_shares(scratch, lambda *_: compute(), 1)[0]
 
-    def save(*_: int) -> Iterable[pa.RecordBatch]:
-        with writing_whole(saved.path) as stream:
-            pickle.dump(compute(), stream, pickle.HIGHEST_PROTOCOL)
+
+def computed_shares(scratch: Scratch, compute: Callable[[int, int], T], tasks: int) -> list[Saved[T]]:
+    """`compute` is given the number of its task, and the number of tasks."""
+    saved = [Saved[T](scratch.folder / uuid4().hex) for _ in range(tasks)]
+
+    def save(task: int, tasks: int) -> Iterable[pa.RecordBatch]:
+        with writing_whole(saved[task].path) as stream:
+            pickle.dump(compute(task, tasks), stream, pickle.HIGHEST_PROTOCOL)
         return ()
 
-    _in_tasks(scratch, save, "nothing int", 1).collect()
+    _in_tasks(scratch, save, "nothing int", tasks).collect()
     return saved
+
+
+def tasks_for(scratch: Scratch, rows: int, rows_a_task: int) -> int:
+    return min(1 + rows // rows_a_task, scratch.spark.sparkContext.defaultParallelism)
 
 
 def computed_rows(

@@ -8,11 +8,11 @@ from hypothesis import strategies as st
 from scipy.sparse import csr_array
 
 from weblode.pipelines.recommend.batch.ranking import topics
-from weblode.pipelines.recommend.batch.ranking.accuracy import HeldOut, compare
+from weblode.pipelines.recommend.batch.ranking.accuracy import HeldOut, Trial
 from weblode.pipelines.recommend.batch.ranking.arrays import best_columns, cells, heaviest, sparse_products
 from weblode.pipelines.recommend.batch.ranking.blend import WEIGHTS, Blend, Factors
 from weblode.pipelines.recommend.batch.ranking.library import Library
-from weblode.pipelines.recommend.batch.ranking.rankers import KeywordModel, Popularity
+from weblode.pipelines.recommend.batch.ranking.rankers import KeywordModel, Popularity, shared_keywords
 from weblode.pipelines.recommend.batch.ranking.similar import Similarity
 
 TEXT, NUMBER = pa.string(), pa.float64()
@@ -43,7 +43,11 @@ def rankers(items, read=(), models=(), gone=""):
         models["user_id"],
     )
     factors = Factors(*(np.zeros((count, 2), np.float32) for count in library.liked.shape))
-    return Blend(library, models, factors), KeywordModel(library, models), Popularity(library)
+    return (
+        Blend(library, models, factors, topics.Topics.of(library)),
+        KeywordModel(library, models),
+        Popularity(library),
+    )
 
 
 def list_of(ranker, user, *columns):
@@ -96,6 +100,29 @@ def test_topics_bring_what_readers_of_a_subject_read_but_only_among_many_readers
     monkeypatch.setattr(topics, "MOST_TOPICS", 2)
     other_subject, same_subject = scores()
     assert same_subject > other_subject + 1
+
+
+def test_an_item_that_few_have_read_says_more_of_its_reader_than_one_that_many_have():
+    items = {"famous": "x", "rare": "y", "A": "x", "B": "y"}
+    blend, *_ = rankers(items, [("u", "rare"), *((user, "famous") for user in "uvwt")])
+    assert list_of(blend, "u") == [("B",), ("A",)]
+
+
+@pytest.mark.parametrize(
+    ("shared", "named"),
+    [
+        ("learning, machine learning, machine, ethics, law, art", "machine learning, ethics, law"),
+        ("food policies, policy, networks, network", "food policies, networks"),
+        ("学习, 机器学习, 机器, 算法", "机器学习, 算法"),
+        ("art, artificial life, particle", "art, artificial life, particle"),
+        ("covid, covid-19, c++, c", "covid-19, c++, c"),
+    ],
+)
+def test_a_reason_names_no_fragment_of_another_keyword(shared, named):
+    keywords = pa.array(shared.split(", "))
+    weights = csr_array([np.arange(len(keywords), 0, -1), np.zeros(len(keywords)), np.eye(len(keywords))[0]])
+    reasons = [f"Matches your interest in {names}" for names in (named, "", keywords[0])]
+    assert shared_keywords(weights, weights, keywords).to_pylist() == reasons
 
 
 def test_a_list_varies_in_subject():
@@ -166,11 +193,14 @@ def test_weights_are_fitted_where_enough_readers_want_what_the_shipped_ones_miss
     """Everyone goes on to one popular item, which shares nothing with what they read."""
     items = {f"{subject}{n}": subject for subject in "abc" for n in range(30)} | {"popular": "z"}
     read = [(f"u{n}", f"{'abc'[n % 3]}0") for n in range(readers)] + [(f"v{n}", "popular") for n in range(5)]
-    blend, *_ = rankers(items, read)
+    blend, by_keywords, _ = rankers(items, read)
     wanted = np.zeros(blend.library.seen.shape)
     wanted[:readers, -1] = 1
-    models = table([], user_id=TEXT, keyword=TEXT, weight=NUMBER, action=TEXT)
-    scores, weights = compare(HeldOut(blend.library, csr_array(wanted)), models, blend.factors)
+    held_out = HeldOut(blend.library, csr_array(wanted))
+    scores, weights = held_out.compare(held_out.trial(blend, by_keywords))
+    in_shares = Trial.joined([held_out.trial(blend, by_keywords, share, 3) for share in range(3)])
+    assert held_out.compare(in_shares) == (scores, weights)
+    assert scores["blend"] == held_out.accuracy(held_out.lists_of(blend))
     assert bool(weights) == ("fitted" in scores) == is_fitted
     if is_fitted:
         assert (scores["fitted"].recall, scores["blend"].recall) == (1, 0) and weights.keys() == WEIGHTS.keys()

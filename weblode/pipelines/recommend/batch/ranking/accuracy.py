@@ -3,11 +3,10 @@
 from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
 from scipy.sparse import csr_array
 
 from weblode.pipelines.recommend.batch.ranking.arrays import blocks
-from weblode.pipelines.recommend.batch.ranking.blend import WEIGHTS, Blend, Factors
+from weblode.pipelines.recommend.batch.ranking.blend import WEIGHTS, Blend, first_keywords, varied_order
 from weblode.pipelines.recommend.batch.ranking.fitting import LEAST_READERS, fit_weights
 from weblode.pipelines.recommend.batch.ranking.library import Library
 from weblode.pipelines.recommend.batch.ranking.rankers import LIST_LENGTH, KeywordModel, Popularity, Ranker
@@ -23,6 +22,20 @@ class Accuracy(NamedTuple):
     unread_recall: float | None  # of the wanted items that nobody had read, the share that was listed
 
 
+class Trial(NamedTuple):
+    """A row a reader: the plain methods' lists, and the blend's candidates, which any weights can then order."""
+
+    by_keywords: np.ndarray
+    by_popularity: np.ndarray
+    candidates: np.ndarray
+    is_offered: np.ndarray
+    parts: np.ndarray
+
+    @classmethod
+    def joined(cls, trials: list["Trial"]) -> "Trial":
+        return cls(*map(np.concatenate, zip(*trials, strict=True)))
+
+
 class HeldOut:
     """Lists are users × places of items, with -1 for an empty place."""
 
@@ -30,12 +43,9 @@ class HeldOut:
         """`wanted` is all users × items. Those who want any are scored."""
         self.library, self.users = library, np.flatnonzero(np.diff(wanted.indptr))
         self.wanted = wanted[self.users]
-        self._blocks = blocks(self.users)
 
     def lists_of(self, ranker: Ranker) -> np.ndarray:
-        return np.concatenate(
-            [np.where(np.isfinite(scores), items, -1) for items, scores, _ in map(ranker.best, self._blocks)]
-        )
+        return np.concatenate([_listed(*ranker.best(block)[:2]) for block in blocks(self.users)])
 
     def accuracy(self, lists: np.ndarray) -> Accuracy:
         hits, sizes = self._are_wanted(lists), np.diff(self.wanted.indptr)
@@ -50,35 +60,49 @@ class HeldOut:
             float(is_unread[lists[hits]].sum() / unread) if unread else None,
         )
 
-    def fit(self, blend: Blend) -> tuple[np.ndarray, np.ndarray] | None:
-        """Weights fitted on all readers, and lists for which each half of them had the weights of the other half."""
+    def trial(self, blend: Blend, by_keywords: KeywordModel, share: int = 0, shares: int = 1) -> Trial:
+        """One of so many shares of the readers, so that each can be a task. There must be a reader for each."""
+        users, popular, found = np.array_split(self.users, shares)[share], Popularity(self.library), []
+        for block in blocks(users):
+            candidates = blend.candidates(block)
+            found.append(
+                Trial(
+                    _listed(*by_keywords.best(block)[:2]),
+                    _listed(*popular.best(block)[:2]),
+                    candidates.items,
+                    candidates.is_offered,
+                    candidates.parts,
+                )
+            )
+        return Trial.joined(found)
+
+    def compare(self, trial: Trial) -> tuple[dict[str, Accuracy], dict[str, float]]:
+        """Each method's accuracy, and the fitted weights if they did better than the shipped ones.
+
+        Fitted weights are scored by lists for which each half of the readers had the weights of the other half.
+        """
+        items, is_offered, parts = trial.candidates, trial.is_offered, trial.parts
+        shipped, subjects = np.array(list(WEIGHTS.values()), np.float32), first_keywords(self.library.leading)
+
+        def score(points: np.ndarray) -> Accuracy:
+            order, scores = varied_order(subjects[items], is_offered, points)
+            return self.accuracy(_listed(np.take_along_axis(items, order, axis=1), scores))
+
+        scores = {"blend": score(parts @ shipped)}
+        scores |= {"keywords": self.accuracy(trial.by_keywords), "popularity": self.accuracy(trial.by_popularity)}
         if len(self.users) < LEAST_READERS:
-            return None
-        found = [blend.candidates(users) for users in self._blocks]
-        items, is_offered, parts = (
-            np.concatenate([getattr(block, name) for block in found]) for name in ("items", "is_offered", "parts")
-        )
+            return scores, {}
         is_wanted, is_odd = self._are_wanted(items), np.arange(len(items)) % 2 == 1
-        lists = np.empty_like(items[:, :LIST_LENGTH])
-        for half in (is_odd, ~is_odd):
-            weights = fit_weights(parts[~half], is_offered[~half], is_wanted[~half], blend.weights)
-            order, scores = blend.order(items[half], is_offered[half], parts[half] @ weights)
-            lists[half] = np.where(np.isfinite(scores), np.take_along_axis(items[half], order, axis=1), -1)
-        return fit_weights(parts, is_offered, is_wanted, blend.weights), lists
+        even, odd = (fit_weights(parts[half], is_offered[half], is_wanted[half], shipped) for half in (~is_odd, is_odd))
+        scores["fitted"] = score(np.where(is_odd[:, None], parts @ even, parts @ odd))
+        if scores["fitted"].ndcg <= scores["blend"].ndcg:
+            return scores, {}
+        weights = fit_weights(parts, is_offered, is_wanted, shipped)
+        return scores, {part: round(float(weight), 2) for part, weight in zip(WEIGHTS, weights, strict=True)}
 
     def _are_wanted(self, items: np.ndarray) -> np.ndarray:
         return (self.wanted[np.arange(len(items))[:, None], items].toarray() > 0) & (items >= 0)
 
 
-def compare(held_out: HeldOut, user_models: pa.Table, factors: Factors) -> tuple[dict[str, Accuracy], dict[str, float]]:
-    """Each method's accuracy, and the fitted weights if they did better than the shipped ones."""
-    library = held_out.library
-    blend = Blend(library, user_models, factors)
-    rankers = {"blend": blend, "keywords": KeywordModel(library, user_models), "popularity": Popularity(library)}
-    scores = {method: held_out.accuracy(held_out.lists_of(ranker)) for method, ranker in rankers.items()}
-    if fitted := held_out.fit(blend):
-        weights, lists = fitted
-        scores["fitted"] = held_out.accuracy(lists)
-        if scores["fitted"].ndcg > scores["blend"].ndcg:
-            return scores, {part: round(float(weight), 2) for part, weight in zip(WEIGHTS, weights, strict=True)}
-    return scores, {}
+def _listed(items: np.ndarray, scores: np.ndarray) -> np.ndarray:
+    return np.where(np.isfinite(scores), items, -1)

@@ -13,6 +13,7 @@ from weblode.pipelines.recommend.batch.weights import PLACE_WEIGHTS, SAVE_OR_DOW
 # These were set by judgement.
 HALF_WEIGHT_POSITION = 8  # the keyword at this place in an item's list weighs half as much as the first
 IDF_POWER = 0.4  # the power of a keyword's inverse document frequency
+RARITY_POWER = 0.4  # of an item's readers; tuned on saves held out of CiteULike's training rows
 # These bound the work for a row of scores, whatever the size of the repository.
 ITEMS_A_KEYWORD = 200
 READERS_AN_ITEM = 500
@@ -77,6 +78,14 @@ class Library:
     def offered(self, by_keyword: csr_array) -> csr_array:
         """From items × keywords to keywords × allowed items: of a common keyword, those that it describes best."""
         return heaviest(scaled(by_keyword, rows=self.allowed).T.tocsr(), ITEMS_A_KEYWORD)
+
+    def is_shared(self) -> np.ndarray:
+        """Of each item: whether it has enough readers for their reading to count in other people's lists."""
+        return np.bincount(self.liked.indices, minlength=len(self.items)) >= LEAST_READERS
+
+    def telling(self) -> csr_array:
+        """Like `liked`, but a little-read item says more of its reader than one that everybody reads."""
+        return scaled(self.liked, columns=(1 + self.popularity) ** -RARITY_POWER)
 
     def readers(self) -> csr_array:
         """Items × users. Whoever reads everything says little of any one item, so weighs less and drops out first."""

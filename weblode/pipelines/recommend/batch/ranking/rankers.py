@@ -1,5 +1,6 @@
 """Readers' lists from scores, and the two plain ways to score."""
 
+import operator
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 
@@ -13,7 +14,8 @@ from weblode.pipelines.recommend.batch.ranking.library import Library, matrix_of
 from weblode.pipelines.recommend.reasons import INTEREST, POPULAR
 
 LIST_LENGTH = 20
-_KEYWORDS_NAMED = 3
+_KEYWORDS_NAMED, _KEYWORDS_COMPARED = 3, 8
+_contain = np.frompyfunc(operator.contains, 2, 1)
 
 Explain = Callable[[np.ndarray, np.ndarray], pa.Array]  # `because`, for rows of a block and places in their lists
 
@@ -92,9 +94,31 @@ def model_matrix(library: Library, user_models: pa.Table) -> csr_array:
 
 
 def shared_keywords(interests: csr_array, items: csr_array, keywords: pa.Array) -> pa.Array:
-    """For each pair of rows, a sentence that names the keywords that gave most."""
+    """For each pair of rows, a sentence that names the keywords that gave most, but for fragments of the others."""
     shared = interests * items
-    heaviest_first = shared.indices[np.lexsort((-shared.data, row_numbers(shared)))]
-    names = pa.ListArray.from_arrays(pa.array(shared.indptr, pa.int32()), keywords.take(heaviest_first))
-    named = pc.binary_join(pc.list_slice(names, 0, _KEYWORDS_NAMED), ", ")
+    rows = row_numbers(shared)
+    terms = shared.indices[np.lexsort((-shared.data, rows))]
+    is_heavy = np.arange(len(rows)) - shared.indptr[rows] < _KEYWORDS_COMPARED
+    rows, names = rows[is_heavy], keywords.take(terms[is_heavy])
+    is_whole = ~_are_fragments(names, rows)
+    starts = np.searchsorted(rows[is_whole], np.arange(shared.shape[0] + 1))
+    lists = pa.ListArray.from_arrays(pa.array(starts, pa.int32()), names.filter(is_whole))
+    named = pc.binary_join(pc.list_slice(lists, 0, _KEYWORDS_NAMED), ", ")
     return pc.binary_join_element_wise(INTEREST, named, " ")
+
+
+def _are_fragments(names: pa.Array, rows: np.ndarray) -> np.ndarray:
+    """Whether each is part of another in its row, as "policy" is of "food policies". Of equals, the first stays."""
+    distinct = names.dictionary_encode()
+    spaced = pc.replace_substring_regex(distinct.dictionary, r"(\p{Han})|[^\pL\pN+#]", r" \1 ")
+    singular = pc.replace_substring_regex(pc.utf8_lower(spaced), r"([a-z]{3,}?)(ies|es|s|e|y)?\b", r"\1")
+    words = pc.binary_join(pc.utf8_split_whitespace(pc.utf8_trim_whitespace(singular)), " ")
+    padded = pc.binary_join_element_wise("", words, "", " ").to_numpy(zero_copy_only=False)
+    keys = padded[distinct.indices.to_numpy()]
+    is_fragment = np.zeros(len(rows), bool)
+    for apart in range(1, _KEYWORDS_COMPARED):
+        first = np.flatnonzero(rows[apart:] == rows[:-apart])
+        earlier, later = keys[first], keys[first + apart]
+        is_fragment[first + apart] |= _contain(earlier, later).astype(bool)
+        is_fragment[first] |= _contain(later, earlier).astype(bool) & (earlier != later)
+    return is_fragment
