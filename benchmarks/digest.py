@@ -37,11 +37,11 @@ def page(copy: Copy, published: datetime) -> bytes:
     ).encode()
 
 
-def fill_archive(home: Home, pages: int) -> None:
+def fill_archive(home: Home, pages: int, days: tuple[date, ...] = DAYS) -> None:
     articles = real_articles(Path(os.environ["WEBLODE_TEST_DATA"]))
     with ArchiveWriter(Archive(home.archive), "import") as writer:
         for number, copy in enumerate(large_corpus(articles, pages)):
-            day = DAYS[number * len(DAYS) // pages]
+            day = days[number * len(days) // pages]
             moment = datetime.combine(day, time(), UTC) + timedelta(seconds=number % 36_000)
             url = f"https://{copy.site}/news/{number}.html"
             writer.add(Response(url, moment, 200, {"content-type": "text/html"}, page(copy, moment)), day)

@@ -32,6 +32,11 @@ def ones(matrix: csr_array) -> csr_array:
     return csr_array((np.ones_like(matrix.data), matrix.indices, matrix.indptr), matrix.shape)
 
 
+def at_least(counts: csr_array, least: int) -> csr_array:
+    """`counts >= least`, for which scipy would sort every row first."""
+    return csr_array((counts.data >= least, counts.indices, counts.indptr), counts.shape)
+
+
 def heaviest(matrix: csr_array, most: int) -> csr_array:
     """Each row with its greatest values alone. None may be negative."""
     matrix = matrix.copy()

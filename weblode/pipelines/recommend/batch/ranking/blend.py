@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from scipy.sparse import csr_array
 
 from weblode.pipelines.recommend.batch.ranking.arrays import (
+    at_least,
     best_columns,
     cells,
     earlier_equals,
@@ -134,7 +135,7 @@ class Blend(Ranker):
         by_keywords = _shares(self.unread(heaviest(profiles, QUICK_KEYWORDS) @ self.by_keyword, users))
         by_keywords = heaviest(scaled(by_keywords, columns=self.coldness), MATCHES)
         nearest = self._nearest(users)
-        by_neighbours = (nearest @ self.favourites) * (ones(nearest) @ self.has_read >= LEAST_READERS)
+        by_neighbours = (nearest @ self.favourites) * at_least(ones(nearest) @ self.has_read, LEAST_READERS)
         by_neighbours = self.unread(scaled(by_neighbours, columns=library.allowed), users)
 
         quick = by_keywords + QUICK_NEIGHBOURS * _shares(by_neighbours) + _FILLING * self.popular(users, LIST_LENGTH)

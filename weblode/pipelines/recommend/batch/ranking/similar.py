@@ -5,7 +5,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy.sparse import csr_array
 
-from weblode.pipelines.recommend.batch.ranking.arrays import best_columns, heaviest, ones, row_numbers, scaled
+from weblode.pipelines.recommend.batch.ranking.arrays import at_least, best_columns, heaviest, ones, row_numbers, scaled
 from weblode.pipelines.recommend.batch.ranking.library import (
     ITEMS_A_READER,
     LEAST_READERS,
@@ -56,7 +56,7 @@ class Similarity:
 
     def _by_readers(self, items: np.ndarray) -> csr_array:
         readers = self.readers[items]
-        return (readers @ self.read) * (ones(readers) @ self.has_read >= LEAST_READERS)
+        return (readers @ self.read) * at_least(ones(readers) @ self.has_read, LEAST_READERS)
 
     def _by_visitors(self, items: np.ndarray) -> csr_array:
         """The groups that read a pair most are left out, so a network gains nothing by coming back each day."""
