@@ -1,5 +1,6 @@
 """What `weblode stream` runs."""
 
+import gc
 import logging
 import signal
 from threading import Event
@@ -29,6 +30,7 @@ def main() -> None:
                 signal.signal(number, lambda *_: stop.set())
             targets = f"the lake and {settings.live.redis}" if settings.live.redis else "the lake, as no Redis is set"
             log.info("Streaming from %s to %s. Ctrl-C stops it.", source.name, targets)
+            gc.freeze()  # else each full collection walks every imported module, in the middle of a batch
             run_stream(spark, source, consumer, stop)
 
 

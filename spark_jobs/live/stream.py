@@ -1,6 +1,7 @@
 """The streaming query: a micro-batch of messages every half second, handed to the consumer on the driver."""
 
 import logging
+from collections.abc import Mapping
 from threading import Event
 
 from pyspark.sql import DataFrame, SparkSession
@@ -8,12 +9,16 @@ from pyspark.sql import DataFrame, SparkSession
 from spark_jobs.live.sources import Source
 from weblode.base.errors import WeblodeError
 from weblode.pipelines.recommend.live.consumer import Consumer, Message
+from weblode.runner.launch.spark import spark_properties
 from weblode.settings import Settings
 
 log = logging.getLogger(__name__)
 
 TRIGGER = "500 milliseconds"
 RETRY_SECONDS = 5
+_JAVA_OPTIONS = "spark.driver.extraJavaOptions"
+# A short job has Java compile late. Here each batch runs the same planner again, and readers wait for it.
+_COMPILE_SOON = "-XX:CompileThresholdScaling=0.25"
 _PROPERTIES = {
     "spark.sql.adaptive.enabled": False,
     "spark.sql.files.minPartitionNum": 1,
@@ -33,7 +38,12 @@ _PROPERTIES = {
 def stream_settings(settings: Settings, source: Source) -> Settings:
     """Always a local Spark: a job that never ends would hold a cluster's cores, and a batch is too small to share."""
     conf = _PROPERTIES | ({"spark.jars": ",".join(map(str, source.jars))} if source.jars else {})
-    return settings.model_copy(update={"spark": settings.spark.model_copy(update={"master": "local[2]", "conf": conf})})
+
+    def local(conf: Mapping[str, object]) -> Settings:
+        spark = settings.spark.model_copy(update={"master": "local[2]", "conf": conf})
+        return settings.model_copy(update={"spark": spark})
+
+    return local(conf | {_JAVA_OPTIONS: f"{spark_properties(local(conf))[_JAVA_OPTIONS]} {_COMPILE_SOON}"})
 
 
 def run_stream(spark: SparkSession, source: Source, consumer: Consumer, stop: Event) -> None:
