@@ -32,6 +32,14 @@ def test_tokens_are_followed_through_a_busy_moment():
     assert server.queries[0] == {"verb": "ListRecords", "metadataPrefix": "oai_dc", "set": "col_1"}
 
 
+def test_people_and_departments_are_not_offered():
+    with serving([record(name, type=name) for name in ("Person", "OrgUnit", "Project", "Thesis")]) as server:
+        assert [found.item_id for found in harvest(server.url, None, None, ZONE) if found.available] == [
+            "Project",
+            "Thesis",
+        ]
+
+
 def test_deleted_restricted_and_untidy_records():
     records = [
         record("1/1", deleted=True),

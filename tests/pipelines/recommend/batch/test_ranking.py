@@ -12,7 +12,7 @@ from weblode.pipelines.recommend.batch.ranking.accuracy import HeldOut, Trial
 from weblode.pipelines.recommend.batch.ranking.arrays import best_columns, cells, heaviest, sparse_products
 from weblode.pipelines.recommend.batch.ranking.blend import WEIGHTS, Blend, Factors
 from weblode.pipelines.recommend.batch.ranking.library import Library
-from weblode.pipelines.recommend.batch.ranking.rankers import KeywordModel, Popularity, shared_keywords
+from weblode.pipelines.recommend.batch.ranking.rankers import KeywordModel, Popularity
 from weblode.pipelines.recommend.batch.ranking.similar import Similarity
 
 TEXT, NUMBER = pa.string(), pa.float64()
@@ -24,9 +24,9 @@ def table(rows, **types):
     return pa.Table.from_pylist([dict(zip(types, row, strict=True)) for row in rows], pa.schema(types))
 
 
-def rankers(items, read=(), models=(), gone=""):
-    """Items and keywords are single letters. ALS is left at zero."""
-    items = [(item, list(keywords), item not in gone, [], [], False, False) for item, keywords in items.items()]
+def rankers(items, read=(), models=(), gone="", words=()):
+    """Items and keywords are single letters, or lists. Every item has the `words`. ALS is left at zero."""
+    items = [(item, list(keywords), item not in gone, words, [], False, False) for item, keywords in items.items()]
     models = table(models, user_id=TEXT, keyword=TEXT, weight=NUMBER, action=TEXT)
     library = Library.of(
         table(
@@ -119,10 +119,18 @@ def test_an_item_that_few_have_read_says_more_of_its_reader_than_one_that_many_h
     ],
 )
 def test_a_reason_names_no_fragment_of_another_keyword(shared, named):
-    keywords = pa.array(shared.split(", "))
-    weights = csr_array([np.arange(len(keywords), 0, -1), np.zeros(len(keywords)), np.eye(len(keywords))[0]])
-    reasons = [f"Matches your interest in {names}" for names in (named, "", keywords[0])]
-    assert shared_keywords(weights, weights, keywords).to_pylist() == reasons
+    terms = shared.split(", ")
+    blend, *_ = rankers({"read": terms, "A": terms}, [("u", "read")])
+    assert list_of(blend, "u", "because") == [("A", f"Matches your interest in {named}")]
+
+
+def test_a_reason_names_words_only_where_no_keyword_is_shared():
+    items = {"read": ["深度学习", "操作系统"], "A": ["深度学习", "推荐系统"], "B": ["生态系统"]}
+    blend, *_ = rankers(items, [("u", "read")], words=["系统"])
+    assert list_of(blend, "u", "because") == [
+        ("A", "Matches your interest in 深度学习"),
+        ("B", "Matches your interest in 系统"),
+    ]
 
 
 def test_a_list_varies_in_subject():

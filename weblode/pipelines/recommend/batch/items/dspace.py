@@ -77,7 +77,7 @@ def read_database(url: str, day: date, zone: ZoneInfo) -> Iterator[Record]:
                 added_on=day_of(accessioned or "", zone, "ymd"),
                 collections=[collection] if collection else [],
                 types=types or [],
-                available=available and are_works(entities or ()),
+                available=available and are_works(entities or (), types or ()),
             )
 
 

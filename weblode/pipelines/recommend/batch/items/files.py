@@ -121,6 +121,7 @@ def _record(place: str, fields: Fields, zone: ZoneInfo, date_order: str | None) 
     title, *other_titles = _texts(fields.get("title")) or [""]
     addresses, added = _texts(fields.get("url")), _texts(fields.get("added"))
     handles = [found[1] for found in map(_HANDLE_ADDRESS.fullmatch, addresses) if found and found[1] != text("id")]
+    types = split_subjects(_texts(fields.get("types")))
     is_closed = flags["available"] in _NO or {flags["withdrawn"], flags["restricted"]} & _YES
     return Record(
         place,
@@ -131,10 +132,10 @@ def _record(place: str, fields: Fields, zone: ZoneInfo, date_order: str | None) 
         subjects=_listed(fields.get("keywords")),
         aliases=_listed(fields.get("aliases")) + handles,
         collections=split_subjects(_texts(fields.get("collections"))),
-        types=split_subjects(_texts(fields.get("types"))),
+        types=types,
         owners=_listed(fields.get("owners")),
         added_on=day_of(added[0], zone, date_order) if added else None,
-        available=not is_closed and are_works(_texts(fields.get("entity"))),
+        available=not is_closed and are_works(_texts(fields.get("entity")), types),
     )
 
 

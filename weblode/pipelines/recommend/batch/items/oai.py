@@ -12,7 +12,7 @@ from lxml import etree
 from weblode.base.errors import WeblodeError
 from weblode.base.formats.text import open_bytes
 from weblode.base.progress import Progress
-from weblode.pipelines.recommend.batch.items.record import Record, day_of, split_subjects, web_address
+from weblode.pipelines.recommend.batch.items.record import Record, are_works, day_of, split_subjects, web_address
 from weblode.pipelines.recommend.batch.items.requests import LARGEST_RESPONSE, TRIES, bounded, fetch, open_client
 
 _OAI, _DC = "{http://www.openarchives.org/OAI/2.0/}", "{http://purl.org/dc/elements/1.1/}"
@@ -139,5 +139,5 @@ def _record(element: etree._Element, zone: ZoneInfo) -> Record:
         changed_on=day_of(changed, zone, "ymd"),
         collections=["/".join(handle.groups()) if (handle := _DSPACE_SET.fullmatch(name)) else name for name in sets],
         types=values("type"),
-        available=not any(map(_RESTRICTED.fullmatch, values("rights"))),
+        available=not any(map(_RESTRICTED.fullmatch, values("rights"))) and are_works((), values("type")),
     )

@@ -11,7 +11,8 @@ from weblode.base.formats.times import read_time
 _BETWEEN_SUBJECTS = re.compile(r"[;；|、\n]")
 _ADDRESS = re.compile(r"https?://\S+", re.IGNORECASE)
 # The entity types of DSpace and DSpace-CRIS that are items without being something to read.
-_NOT_WORKS = {"person", "orgunit", "project", "funding", "equipment", "journal", "journalvolume", "journalissue"}
+_AGENTS = {"person", "orgunit"}
+_NOT_WORKS = {*_AGENTS, "project", "funding", "equipment", "journal", "journalvolume", "journalissue"}
 
 
 @dataclass(frozen=True)
@@ -32,8 +33,9 @@ class Record:
     reason: str | None = None  # why it cannot be used
 
 
-def are_works(entity_types: Iterable[str]) -> bool:
-    return _NOT_WORKS.isdisjoint(name.lower() for name in entity_types)
+def are_works(entity_types: Iterable[str], types: Iterable[str]) -> bool:
+    """Where a source gives no entity type, a plain type may say the same. A "Project" there may well be a report."""
+    return _NOT_WORKS.isdisjoint(map(str.lower, entity_types)) and _AGENTS.isdisjoint(map(str.lower, types))
 
 
 def split_subjects(values: Iterable[str]) -> list[str]:

@@ -122,7 +122,7 @@ class Blend(Ranker):
             unexplained = pc.if_else(library.popularity[items] > 0, POPULAR, UNREAD)
             return pc.if_else(
                 (part["keywords"] > 0) & (by_content >= by_others),
-                shared_keywords(found.profiles[rows], library.content[items], library.keywords),
+                shared_keywords(found.profiles[rows], library.content[items], library),
                 pc.if_else(part["neighbours"] > 0, LIKE_YOU, unexplained),
             )
 

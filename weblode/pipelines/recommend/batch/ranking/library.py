@@ -29,6 +29,7 @@ class Library:
     keywords: pa.Array
     available: np.ndarray
     allowed: np.ndarray  # available, and not blocked
+    is_keyword: np.ndarray  # of each of `keywords`: false if it is only a word of titles and abstracts
     harmless: np.ndarray  # of each keyword: whether a profile may hold it
     popularity: np.ndarray  # each item's readers, weighed by how much they liked it
     leading: csr_array  # IK: items × keywords, the first three at P
@@ -67,6 +68,7 @@ class Library:
             keywords,
             available,
             allowed=available & ~blocked,
+            is_keyword=pc.is_in(keywords, own.flatten()).to_numpy(zero_copy_only=False),
             harmless=~is_sensitive.to_numpy(zero_copy_only=False),
             popularity=popularity,
             leading=matrix_of(first, rows, columns, shape),

@@ -82,7 +82,7 @@ class KeywordModel(Ranker):
         best, scores = best_columns(self.unread(models @ self.by_keyword, users), LIST_LENGTH)
 
         def explain(rows: np.ndarray, places: np.ndarray) -> pa.Array:
-            return shared_keywords(models[rows], library.leading[best[rows, places]], library.keywords)
+            return shared_keywords(models[rows], library.leading[best[rows, places]], library)
 
         return best, scores, explain
 
@@ -93,13 +93,19 @@ def model_matrix(library: Library, user_models: pa.Table) -> csr_array:
     return matrix_of(user_models["weight"].to_numpy(), *places, (len(library.users), len(library.keywords)))
 
 
-def shared_keywords(interests: csr_array, items: csr_array, keywords: pa.Array) -> pa.Array:
-    """For each pair of rows, a sentence that names the keywords that gave most, but for fragments of the others."""
+def shared_keywords(interests: csr_array, items: csr_array, library: Library) -> pa.Array:
+    """For each pair of rows, a sentence that names the keywords that gave most, but for fragments of the others.
+
+    Mere words, which are often pieces of keywords, are named only where no keyword is shared.
+    """
     shared = interests * items
+    has_keyword = shared @ library.is_keyword > 0
+    shared.data *= library.is_keyword[shared.indices] | ~has_keyword[row_numbers(shared)]
+    shared.eliminate_zeros()
     rows = row_numbers(shared)
     terms = shared.indices[np.lexsort((-shared.data, rows))]
     is_heavy = np.arange(len(rows)) - shared.indptr[rows] < _KEYWORDS_COMPARED
-    rows, names = rows[is_heavy], keywords.take(terms[is_heavy])
+    rows, names = rows[is_heavy], library.keywords.take(terms[is_heavy])
     is_whole = ~_are_fragments(names, rows)
     starts = np.searchsorted(rows[is_whole], np.arange(shared.shape[0] + 1))
     lists = pa.ListArray.from_arrays(pa.array(starts, pa.int32()), names.filter(is_whole))
