@@ -83,6 +83,14 @@ def test_an_article_becomes_a_page_of_its_own_day_once(load, content):
     assert f"<p>{FIRST}</p><p>大桥全长三公里，1 &lt; 2 &amp; 3。</p>" in body.decode()
 
 
+def test_a_long_article_in_a_table_is_imported_whole_or_not_at_all(load):
+    texts = ["\n\n".join([FIRST] * 300), "\n".join([FIRST * 100] * 100), SECOND]
+    rows = "".join(f'{A}{number},{TITLE},2026-03-09,"{text}"\n' for number, text in enumerate(texts))
+    counts, captures = load(f"url,title,published,text\n{rows}")
+    assert {capture.url: body.count(b"<p>") for capture, body in captures} == {f"{A}0": 300, f"{A}2": 1}
+    assert counts.skipped["too_long"] == 1
+
+
 def test_a_bad_article_costs_only_itself(load):
     changes = [{}, {"url": "none"}, {"published": "soon"}, {"published": "2199-01-01"}, {"text": None}]
     counts, captures = load("\n".join([*(json.dumps(ROW | change) for change in changes), "{", "[1]"]))

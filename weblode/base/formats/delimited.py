@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 
 from weblode.base.errors import WeblodeError
 from weblode.base.formats.row_batches import batched, text_batches
-from weblode.base.formats.rows import Row, is_workbook, sheets, text_rows
+from weblode.base.formats.rows import MOST_LINES_A_ROW, MOST_LINES_OF_PROSE, Row, is_workbook, sheets, text_rows
 from weblode.base.formats.text import Source, name_of, read_blocks, read_head
 
 HEADER_WITHIN = 50  # rows
@@ -28,6 +28,7 @@ class Column:
     required: bool = True
     answers_to_name: bool = True  # false where only the synonyms may match
     place: int | None = None  # from 0, for a column that is known by its place and not by a name
+    is_prose: bool = False  # its cells may have many lines
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -92,7 +93,9 @@ def _open_table(
         return None
     separator = max(headers, key=lambda s: len(headers[s].places))
     header = headers[separator]
-    batches = text_batches(read_blocks(source, encoding), separator, len(header.cells))
+    has_prose = any(column.is_prose for column in columns if column.name in header.places)
+    most_lines = MOST_LINES_OF_PROSE if has_prose else MOST_LINES_A_ROW
+    batches = text_batches(read_blocks(source, encoding), separator, len(header.cells), most_lines)
     return header, (batch[int(np.searchsorted(batch["line"], header.line, "right")) :] for batch in batches)
 
 

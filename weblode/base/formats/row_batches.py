@@ -29,12 +29,14 @@ def batched(rows: Iterable[Row]) -> Iterator[pa.RecordBatch]:
         yield _batch(chunk)
 
 
-def text_batches(blocks: Iterable[str], separator: str, width: int) -> Iterator[pa.RecordBatch]:
+def text_batches(
+    blocks: Iterable[str], separator: str, width: int, most_lines: int = MOST_LINES_A_ROW
+) -> Iterator[pa.RecordBatch]:
     """The rows of `text_rows`, a batch for each block of whole lines. Most rows are expected to have `width` cells."""
     lines, first = pa.array([], pa.string()), 1
     for block in chain(blocks, [""]):
         lines = pa.concat_arrays([lines, pc.split_pattern(pa.array([block]), "\n").values[:-1]])
-        stop = len(lines) - (MOST_LINES_A_ROW if block else 0)  # the last ones may open a row that the next block ends
+        stop = len(lines) - (most_lines if block else 0)  # the last ones may open a row that the next block ends
         if stop <= 0:
             continue
         is_clean = _are_clean(lines[:stop], separator, width)
@@ -42,7 +44,7 @@ def text_batches(blocks: Iterable[str], separator: str, width: int) -> Iterator[
         texts, rows, past = lines.to_pylist() if others else [], list[Row](), 0
         for at in others:
             if at >= past:
-                cells, used = row_at(texts, at, separator)
+                cells, used = row_at(texts, at, separator, most_lines)
                 rows.append((first + at, cells))
                 past = at + used
                 is_clean[at:past] = False

@@ -10,9 +10,10 @@ from python_calamine import CalamineError, CalamineWorkbook
 from weblode.base.errors import WeblodeError
 from weblode.base.formats.text import LONGEST_LINE, Source, name_of, open_bytes
 
-Row = tuple[int, list[str] | None]  # the line that it starts on, and its cells; None if the line is too long
+Row = tuple[int, list[str] | None]  # the line that it starts on, and its cells; None if the row is too long
 
 MOST_LINES_A_ROW = 50  # so that a quote left open cannot swallow the file
+MOST_LINES_OF_PROSE = 2000  # where a cell holds an article, perhaps as indented HTML
 LARGEST_WORKBOOK = 512 << 20  # bytes, unpacked; a sheet is held in memory
 FENCES = ("```", "~~~")  # of Markdown, around a table that was copied from a page or a chat
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # xlsx and ods; xls
@@ -27,7 +28,9 @@ def text_rows(text: str, separator: str) -> Iterator[Row]:
         at += used
 
 
-def row_at(lines: list[str], at: int, separator: str) -> tuple[list[str] | None, int]:
+def row_at(
+    lines: list[str], at: int, separator: str, most_lines: int = MOST_LINES_A_ROW
+) -> tuple[list[str] | None, int]:
     """The cells of the row that starts on a line, and how many lines it takes."""
     line = lines[at]
     if line.startswith(FENCES):
@@ -35,7 +38,7 @@ def row_at(lines: list[str], at: int, separator: str) -> tuple[list[str] | None,
     if len(line) > LONGEST_LINE:
         return None, 1
     if '"' in line:
-        return _quoted_row(lines[at : at + MOST_LINES_A_ROW], separator)
+        return _quoted_row(lines[at : at + most_lines], separator)
     return line.split(separator), 1
 
 
@@ -62,12 +65,14 @@ def sheets(source: Source) -> Iterator[Iterator[Row]]:
         ) from None
 
 
-def _quoted_row(lines: list[str], separator: str) -> tuple[list[str], int]:
+def _quoted_row(lines: list[str], separator: str) -> tuple[list[str] | None, int]:
     reader = csv.reader((line + "\n" for line in lines), delimiter=separator, skipinitialspace=True, strict=True)
     try:
         return next(reader), reader.line_num
-    except csv.Error:  # the quote was part of the text
-        return lines[0].split(separator), 1
+    except csv.Error as error:
+        if "field limit" in str(error):  # its first line must not pass for the whole cell
+            return None, 1
+        return lines[0].split(separator), 1  # the quote was part of the text
 
 
 def _unpacked_size(stored: io.BytesIO) -> int:

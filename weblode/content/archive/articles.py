@@ -20,7 +20,7 @@ from weblode.content.archive.records import Record, Response
 COLUMNS = (
     Column("url", ("link", "网址", "链接", "原文链接", "文章链接", "permalink")),
     Column("title", ("headline", "标题", "post_title")),
-    Column("text", ("content", "body", "正文", "内容", "post_content", "html")),
+    Column("text", ("content", "body", "正文", "内容", "post_content", "html"), is_prose=True),
     Column("published", ("published_at", "date", "发布时间", "发布日期", "日期", "时间", "pubdate", "post_date")),
 )
 HEADERS = {"content-type": "text/html; charset=utf-8"}

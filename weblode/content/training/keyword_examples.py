@@ -23,7 +23,7 @@ from weblode.content.training.rows import KEYWORDS, TEXT_NAMES, listed_words, re
 COLUMNS_READ = (
     KEYWORDS,
     Column("title", ("headline", "标题"), required=False),
-    Column("text", TEXT_NAMES, required=False),
+    Column("text", TEXT_NAMES, required=False, is_prose=True),
     Column("genre", required=False),
     Column("id", required=False),
 )

@@ -23,7 +23,7 @@ from weblode.settings.recommend import RecommendSettings
 COLUMNS = (
     Column("id", ("item_id", "item", "handle", "identifier", "编号")),
     Column("title", ("dc.title", "name", "标题", "题名"), required=False),
-    Column("abstract", ("dc.description.abstract", "description", "summary", "摘要"), required=False),
+    Column("abstract", ("dc.description.abstract", "description", "summary", "摘要"), required=False, is_prose=True),
     Column("keywords", ("keyword", "subjects", "subject", "dc.subject", "tags", "关键词", "主题词"), required=False),
     Column("url", ("dc.identifier.uri", "uri", "link", "链接"), required=False),
     Column("added", ("added_on", "added_at", "dc.date.accessioned", "date", "入库日期"), required=False),
