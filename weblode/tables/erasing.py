@@ -1,6 +1,7 @@
 """Takes rows out of finished runs, and keeps the ledger's account of them true. The caller holds their lease."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import date
 from typing import NamedTuple
 
@@ -27,9 +28,10 @@ class RunFolder(NamedTuple):
 def run_folders(home: Home, pipeline: str) -> Iterator[RunFolder]:
     """Oldest first, and from the lake itself: a ledger that came from a backup does not know the later runs."""
     for stage in find_stages(pipeline):
-        paths: list[StoredPath] = list((home.lake / pipeline / stage.name).glob("????-??-??/[0-9]*"))
+        paths: list[StoredPath] = list((home.lake / pipeline / stage.name).glob("*/*"))
         for path in sorted(paths, key=str):
-            yield RunFolder(stage, date.fromisoformat(path.parent.name), int(path.name), path)
+            with suppress(ValueError):  # not a run's
+                yield RunFolder(stage, date.fromisoformat(path.parent.name), int(path.name), path)
 
 
 def erase_from_run(ledger: Ledger, run: RunFolder, name: str, unwanted: pc.Expression) -> int:

@@ -17,8 +17,11 @@ from weblode.apps.cli.main import app
 from weblode.base.errors import WeblodeError
 from weblode.base.filesystem.files import dataset
 from weblode.content.archive.archive import Archive
-from weblode.content.archive.records import read_responses
+from weblode.content.archive.articles import HEADERS, article_page
+from weblode.content.archive.records import Response, read_responses
 from weblode.content.archive.writer import ArchiveWriter
+from weblode.pipelines.digest.alarms.articles import RecentArticles
+from weblode.pipelines.history.search.query import NoIndex, Search
 from weblode.runner.operating.forgetting import finish_forgetting, forget
 from weblode.runner.operating.maintenance import maintain
 from weblode.runner.operating.rollback import roll_back
@@ -98,6 +101,22 @@ def test_their_page_in_a_public_pipeline_is_reported_until_that_is_made_again(ho
             forget(home, USER)
     put(home, history_captures=[])
     forget(home, USER)
+
+
+def test_their_page_that_only_a_poll_has_seen_leaves_the_search_and_the_alarms(home):
+    fill(home)
+    text = f"{NAME}是白沙港的摄影师，多年来一直拍摄港口的渔船和两岸的居民，作品曾在县里的文化馆展出。"
+    home.settings_file.write_text('[[watch.sites]]\nurl = "a.example"\nregion = "北"')
+    with ArchiveWriter(Archive(home.archive), "watch") as writer:
+        now = datetime.now(UTC)
+        writer.add(Response(OWN, now, 200, HEADERS, article_page(NAME, text, now)), now.date())
+    for_alarms, search = RecentArticles(Ledger(home)), Search(home)
+    assert len(for_alarms.read_new()[0]) == search.find(NAME).total == 1
+    for_alarms.save()
+    forget(home, USER)
+    with pytest.raises(NoIndex):
+        search.find(NAME)
+    assert not list((home.path / "cache").glob("alarm*"))
 
 
 def test_killed_at_any_moment_it_is_finished_at_the_next_use_or_has_not_begun(home):
@@ -184,6 +203,15 @@ def test_logs_that_name_them_are_written_over_even_while_open(home):
     first, *rest = path.read_text().splitlines()
     assert USER not in first and "&day=1" in first and NAME not in first
     assert rest == [f"id={USER}2 stays", "later"]
+
+
+def test_a_stray_folder_in_the_lake_stops_neither_it_nor_retention(home):
+    fill(home)
+    run = Ledger(home).folder("visits", DAY).parent
+    (stray := run.with_name(f"{run.name} copy")).mkdir()
+    forget(home, USER)
+    maintain(Ledger(home), datetime.now(UTC))
+    assert stray.exists() and not traces(home)
 
 
 def test_an_unknown_id_is_said_to_be_so(home):

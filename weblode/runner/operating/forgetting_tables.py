@@ -8,6 +8,7 @@ from collections import Counter
 from datetime import date
 from functools import reduce
 from operator import or_
+from pathlib import Path
 
 import pyarrow.compute as pc
 
@@ -86,12 +87,19 @@ def forget_in_archive(ledger: Ledger, user: str, own: OwnPages) -> Counter[str]:
         settle_drafts(archive.folder / folder, keep_new=True)  # an import may be under way
     unwanted = (among("url", own.captured) & (pc.field("purpose") == "visit")) | among("url", named)
     erased = erase_captures(archive, unwanted)
-    for copy in (ledger.home.path / "cache").glob("replay-*") if named else ():  # of the index; it is made again
-        copy.unlink(missing_ok=True)
+    if named:
+        _delete_caches_of_archive(ledger.home.path / "cache")
     if named and (showing := _first_public_days(ledger, named)):
         runs = ", ".join(f"{pipeline} from {day} on" for pipeline, day in showing.items())
         raise WeblodeError(f"Their own page was public, and other pipelines have it. Run again: {runs}.")
     return Counter({"the archive": erased})
+
+
+def _delete_caches_of_archive(cache: Path) -> None:
+    """Those of replay, the alarms and the search hold public pages. Each is made again."""
+    for file in [*cache.glob("replay-*"), cache / "alarm-articles.parquet"]:
+        file.unlink(missing_ok=True)
+    remove_tree(cache / "recent-stories")
 
 
 def _first_public_days(ledger: Ledger, urls: list[str]) -> dict[str, date]:

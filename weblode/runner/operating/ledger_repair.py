@@ -3,7 +3,6 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import suppress
 from datetime import UTC, date, datetime
 from typing import Any
 
@@ -17,6 +16,7 @@ from weblode.runner.runs.plan import Plan
 from weblode.runner.runs.publishing import load_published, unload_replaced
 from weblode.tables.catalog.declarations import Stage
 from weblode.tables.catalog.tables import PIPELINES, TABLES, WRITERS, table_names
+from weblode.tables.erasing import run_folders
 from weblode.tables.lake import PLAN, run_folder
 from weblode.tables.manifest import damage
 from weblode.tables.warehouse.dialects import exclusive
@@ -110,11 +110,8 @@ def _redo_changes_across_days(connection: Connection) -> None:
 
 def _folders(ledger: Ledger, pipeline: str) -> dict[date, Folders]:
     folders = defaultdict[date, Folders](dict)
-    for stage in PIPELINES[pipeline]:
-        for folder in (ledger.home.lake / pipeline / stage.name).glob("*/*"):
-            with suppress(ValueError):  # not a run's
-                run_id = int(folder.name)
-                folders[date.fromisoformat(folder.parent.name)][run_id] = stage, folder
+    for stage, day, run_id, folder in run_folders(ledger.home, pipeline):
+        folders[day][run_id] = stage, folder
     return folders
 
 
