@@ -10,7 +10,7 @@ from weblode.pipelines.digest.delivery.outbox import Outcome, send_waiting
 from weblode.pipelines.digest.watch.polling import poll_sites
 from weblode.pipelines.digest.watch.visit import SiteReport
 from weblode.pipelines.history.search.recent import update_recent
-from weblode.tables.warehouse.lease import CRAWLER, Lease
+from weblode.tables.warehouse.lease import ALARMS, CRAWLER, Lease
 from weblode.tables.warehouse.ledger import Ledger
 
 
@@ -28,7 +28,7 @@ class Hour(NamedTuple):
 
 
 def run_hour(ledger: Ledger) -> Hour:
-    with Lease.for_this_process(ledger.engine, "the alarms", date.min).held():
+    with Lease.for_this_process(ledger.engine, ALARMS, date.min).held():
         hour = _poll_and_send(ledger)
     update_recent(ledger)
     return hour

@@ -8,7 +8,7 @@ import pytest
 
 from weblode.tables.warehouse import lease as leases
 from weblode.tables.warehouse.database import open_warehouse
-from weblode.tables.warehouse.lease import Lease, LeaseLost
+from weblode.tables.warehouse.lease import ALARMS, Lease, LeaseLost, every_lease
 
 
 @pytest.fixture
@@ -59,6 +59,13 @@ def test_blocks_under_a_lease_never_overlap(lease, monkeypatch):
         thread.join()
     assert sorted(events[::2]) == [1, 2, 3, 4, 5]
     assert events[::2] == events[1::2]
+
+
+def test_the_hourly_poll_waits_for_a_repair_or_a_move(lease):
+    poll = replace(lease(1), resource=ALARMS)
+    with every_lease(poll.engine):
+        assert poll.try_take()
+    assert not poll.try_take()
 
 
 def test_a_pid_from_another_namespace_is_not_taken_for_dead(lease, monkeypatch):

@@ -29,6 +29,7 @@ RENEW_SECONDS = 60  # so that several renewals in a row may fail
 POLL_SECONDS = 1  # each look is one small transaction
 CRAWLER = "the crawler"
 IMPORTS = "the archive's imports"  # a resource, as each pipeline is
+ALARMS = "the alarms"  # the hourly poll, with what it sends
 
 
 class LeaseLost(WeblodeError):
@@ -135,7 +136,7 @@ class Lease:
 def every_lease(engine: Engine) -> Iterator[None]:
     """Waits until nothing else writes. Whoever takes several takes them in this order, so none waits in a circle."""
     with ExitStack() as held:
-        for resource in sorted([*PIPELINES, IMPORTS]):
+        for resource in sorted([*PIPELINES, IMPORTS, ALARMS]):
             held.enter_context(Lease.for_this_process(engine, resource, date.min).held())
         yield
 
