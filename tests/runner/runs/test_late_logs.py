@@ -1,5 +1,6 @@
 import gzip
 from datetime import datetime, time, timedelta
+from unittest.mock import Mock
 
 import pytest
 from typer.testing import CliRunner
@@ -7,6 +8,7 @@ from typer.testing import CliRunner
 from tests.staging import DAY, put
 from weblode.apps.cli.operate import app
 from weblode.base.formats.text import HEAD_BYTES
+from weblode.content.logs import arrival
 from weblode.runner.runs.late_logs import note_late_logs
 from weblode.tables.warehouse.changes import accept_changes
 from weblode.tables.warehouse.ledger import Ledger
@@ -51,6 +53,15 @@ def test_growth_rotation_and_deletion_do_not(home, logs, lines):
     assert not stale(home)
     (logs / "web2.log").unlink()
     assert not stale(home)
+
+
+def test_one_listing_of_the_logs_serves_every_watched_day(home, logs, lines, monkeypatch):
+    (logs / "web1.log").write_text(lines(1, 9, 20, 25, 26, 49, 50))
+    put(home, DAY + timedelta(1), logs_named=False, visits=[])
+    (logs / "web3.log").write_text(lines(30, 31))
+    monkeypatch.setattr(arrival, "log_files", listing := Mock(wraps=arrival.log_files))
+    assert {day for _, day in stale(home)} == {DAY + timedelta(1)}
+    assert listing.call_count == 1
 
 
 def test_the_next_days_run_notices_and_the_change_can_be_accepted(home, logs, lines):

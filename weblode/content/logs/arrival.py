@@ -1,6 +1,7 @@
 """Whether a day's logs have all arrived, and which files they are."""
 
 from collections import Counter
+from collections.abc import Collection
 from datetime import date, datetime, time, timedelta
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
@@ -33,9 +34,9 @@ class Extent(NamedTuple):
 def files_for_day(home: Home, settings: LogSettings, day: date, zone: ZoneInfo) -> list[StoredPath] | None:
     """Every file that overlaps the day, or None until a later line or a marker shows that the day is complete."""
     now = datetime.now(zone)
-    files = _coverages(home, settings, day, now, zone)
-    if files is None:
+    if not (by_day := _coverages(home, settings, [day], now, zone)):
         return None
+    files = by_day[day]
     logs = {path: found for path, found in files.items() if found.is_log}
     if files and not logs:
         raise WeblodeError(
@@ -57,11 +58,16 @@ def files_for_day(home: Home, settings: LogSettings, day: date, zone: ZoneInfo) 
     return chosen or [path for path in files if path not in logs and day_in_name(path, settings.path) == day]
 
 
-def extent_of_day(home: Home, settings: Settings, day: date) -> Extent:
+def extents_of_days(home: Home, settings: Settings, days: Collection[date]) -> dict[date, Extent]:
+    by_day = _coverages(home, settings.logs, days, datetime.now(settings.zone), settings.zone)
+    return {day: _extent(by_day.get(day, {}), settings, day) for day in days}
+
+
+def _extent(files: dict[StoredPath, Coverage], settings: Settings, day: date) -> Extent:
     zone = settings.zone
     start, end = (int(datetime.combine(each, time(), zone).timestamp()) * 10**6 for each in (day, day + _DAY))
     microseconds, lines, is_whole = 0, 0, True
-    for path, found in (_coverages(home, settings.logs, day, datetime.now(zone), zone) or {}).items():
+    for path, found in files.items():
         if found.is_log and (days := _days(path, found, settings.logs)) and min(days) <= day <= max(days):
             first, last = found.span or (start, end)
             microseconds += max(min(last + 1, end) - max(first, start), 0)
@@ -70,23 +76,25 @@ def extent_of_day(home: Home, settings: Settings, day: date) -> Extent:
 
 
 def _coverages(
-    home: Home, settings: LogSettings, day: date, now: datetime, zone: ZoneInfo
-) -> dict[StoredPath, Coverage] | None:
-    """None while a file is being rotated, compressed or copied in."""
-    files = {}
+    home: Home, settings: LogSettings, days: Collection[date], now: datetime, zone: ZoneInfo
+) -> dict[date, dict[StoredPath, Coverage]]:
+    """The files that may hold each day, from one listing. No day while one is being rotated, compressed or copied."""
+    by_day: dict[date, dict[StoredPath, Coverage]] = {day: {} for day in days}
     for path in log_files(home, settings.path):
         try:
-            changed = datetime.fromtimestamp(modified_at(path), zone)
+            changed, named = datetime.fromtimestamp(modified_at(path), zone), day_in_name(path, settings.path)
             # A file last written well before the day holds none of it, which spares opening a year of old logs.
-            if changed.date() >= day - _DAY or day_in_name(path, settings.path) == day:
-                files[path] = coverage(path, settings, zone, home.path / "cache" / "logs")
+            if possible := [day for day in days if changed.date() >= day - _DAY or named == day]:
+                found = coverage(path, settings, zone, home.path / "cache" / "logs")
+                for day in possible:
+                    by_day[day][path] = found
         except FileNotFoundError:
-            return None
+            return {}
         except UnreadableFile:
             if now - changed < _STILL_WRITTEN:
-                return None
+                return {}
             raise
-    return files
+    return by_day
 
 
 def _days(path: StoredPath, found: Coverage, settings: LogSettings) -> Counter[date]:

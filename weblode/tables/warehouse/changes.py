@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from datetime import date, timedelta
 
-from sqlalchemy import Row, delete, insert, select, update
+from sqlalchemy import ColumnElement, Connection, Row, delete, exists, insert, select, update
 
 from weblode.tables.catalog.declarations import Stage
-from weblode.tables.catalog.tables import PIPELINES, table_names
+from weblode.tables.catalog.tables import PIPELINES, WRITERS, table_names
 from weblode.tables.uses import ARCHIVE, LOG, CurrentDigests
 from weblode.tables.warehouse.dialects import exclusive
 from weblode.tables.warehouse.ledger import Ledger
@@ -37,29 +37,30 @@ def note_import(ledger: Ledger, day: date) -> None:
     with exclusive(ledger.engine) as connection:
         for stage in (stage for stages in PIPELINES.values() for stage in stages if stage.reads_archive):
             days = published.c.day == day if stage.crawls else published.c.day >= day
-            noted = select(run_uses.c.run_id).where(run_uses.c.name == ARCHIVE, run_uses.c.digest != "")
-            outdated = select(published).where(
-                published.c.table_name == stage.writes[0].name, days, published.c.run_id.not_in(noted)
-            )
-            for run in connection.execute(outdated).all():
-                connection.execute(delete(run_uses).filter_by(run_id=run.run_id, name=ARCHIVE))
-                connection.execute(insert(run_uses).values(run_id=run.run_id, name=ARCHIVE, digest="older"))
-                save_copy(connection, ledger.home, stage.pipeline, run.day)
+            _outdate(connection, ledger, stage, days, ARCHIVE)
 
 
-def recent_versions(ledger: Ledger, table: str, within: timedelta) -> Sequence[Row]:
-    """The `run_id`, `day` and `versions` of a table's latest published days."""
-    if not (latest := ledger.latest(table)):
+def note_late_lines(ledger: Ledger, run_id: int) -> None:
+    with exclusive(ledger.engine) as connection:
+        _outdate(connection, ledger, WRITERS["visits"], published.c.run_id == run_id, LOG)
+
+
+def runs_without_late_lines(ledger: Ledger, within: timedelta) -> Sequence[Row]:
+    """The `run_id`, `day` and `versions` of the latest days' visits. Late lines that were accepted stay so."""
+    if not (latest := ledger.latest("visits")):
         return []
-    shown = select(published.c.run_id).where(published.c.table_name == table, published.c.day >= latest.day - within)
+    shown = select(published.c.run_id).where(published.c.table_name == "visits", published.c.day >= latest.day - within)
+    was_noted = exists().where(run_uses.c.run_id == runs.c.run_id, run_uses.c.name == LOG)
     with ledger.engine.connect() as connection:
-        query = select(runs.c.run_id, runs.c.day, runs.c.versions).where(runs.c.run_id.in_(shown))
+        query = select(runs.c.run_id, runs.c.day, runs.c.versions).where(runs.c.run_id.in_(shown), ~was_noted)
         return connection.execute(query).all()
 
 
-def note_late_lines(ledger: Ledger, stage: Stage, run_id: int, day: date) -> None:
-    """Once for a run, so that a change which was accepted stays so."""
-    with exclusive(ledger.engine) as connection:
-        if not connection.execute(select(run_uses).filter_by(run_id=run_id, name=LOG)).first():
-            connection.execute(insert(run_uses).values(run_id=run_id, name=LOG, digest="shorter"))
-            save_copy(connection, ledger.home, stage.pipeline, day)
+def _outdate(connection: Connection, ledger: Ledger, stage: Stage, which: ColumnElement[bool], source: str) -> None:
+    """These published runs count as having read an older `source`, whose current digest is always empty."""
+    noted = select(run_uses.c.run_id).where(run_uses.c.name == source, run_uses.c.digest != "")
+    of_stage = select(published).where(published.c.table_name == stage.writes[0].name)
+    for run in connection.execute(of_stage.where(which, published.c.run_id.not_in(noted))).all():
+        connection.execute(delete(run_uses).filter_by(run_id=run.run_id, name=source))
+        connection.execute(insert(run_uses).values(run_id=run.run_id, name=source, digest="older"))
+        save_copy(connection, ledger.home, stage.pipeline, run.day)
