@@ -88,13 +88,13 @@ class Job:
         copy_whole(file, copy)
         return copy
 
-    def is_forgotten(self, user: str = "user_id") -> Column:
+    def is_forgotten(self) -> Column:
         """Whether a row is of someone whom `weblode forget` removed. Stages that bring people in must drop those."""
         forgotten = Forgotten.of(self.home)
         if not forgotten.hashes:
             return F.lit(False)
         hashes = self.scratch.to_frame([pa.record_batch({"hash": sorted(forgotten.hashes)})], "hash string")
-        own = F.sha2(F.concat(F.lit(forgotten.salt), F.col(user).outer()), 256)
+        own = F.sha2(F.concat(F.lit(forgotten.salt), F.col("user_id").outer()), 256)
         return F.broadcast(hashes).where(F.col("hash") == own).exists()
 
     @cached_property

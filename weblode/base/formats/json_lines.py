@@ -11,9 +11,9 @@ from weblode.base.formats.text import read_lines
 LONGEST_LINE = 2_000_000  # characters: the text of the longest page, written in \u escapes
 
 
-def read_json_lines(path: Path, encoding: str | None = None) -> Iterator[tuple[int, dict[str, Any]]]:
+def read_json_lines(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
     """Each object with its line number. Empty lines are skipped, and any other line is an error."""
-    for number, line in enumerate(read_lines(path, encoding, longest_line=LONGEST_LINE), start=1):
+    for number, line in enumerate(read_lines(path, longest_line=LONGEST_LINE), start=1):
         if len(line) > LONGEST_LINE:
             raise WeblodeError(
                 f"{path}, line {number} is longer than the limit of {LONGEST_LINE:,} characters. "

@@ -12,6 +12,7 @@ from urllib.parse import quote, quote_plus
 
 from weblode.base.filesystem.files import write_whole
 from weblode.home import Home
+from weblode.runner.operating.alerts import ALERTS_FILE
 
 _ROTATED = "parts"  # the folder of what the parts of `weblode up` wrote on earlier days
 
@@ -22,7 +23,7 @@ def prune_logs(home: Home, now: datetime, before: datetime, dry_run: bool) -> in
     if not dry_run:
         for path in root.glob("*.log"):
             _rotate(path, root / _ROTATED / f"{path.stem}-{now:%Y%m%dT%H%M%S%f}.log")
-        _drop_alerts(home.path / "alerts.log", before)
+        _drop_alerts(home.path / ALERTS_FILE, before)
     old = [path for path in root.glob("*/**/*.log") if path.is_file() and path.stat().st_mtime < before.timestamp()]
     for path in () if dry_run else old:
         path.unlink()
@@ -38,7 +39,7 @@ def erase_from_logs(home: Home, user: str, urls: list[str]) -> None:
     spellings = {user, escaped, dumps(escaped)[1:-1], quote_plus(user), quote(quote_plus(user))}
     id_pattern = rf"""(?:["']|\b(?:id|q|after)=|%3[Ff]id%3[Dd])({_any_of(spellings)})(?![^\\"'&%\s])"""
     patterns = [id_pattern, *([rf"""({_any_of(set(urls))})(?![^\\"',\s])"""] if urls else [])]
-    for path in [*home.path.glob("alerts.log"), *(home.airflow / "logs").glob("**/*.log")]:
+    for path in [*home.path.glob(ALERTS_FILE), *(home.airflow / "logs").glob("**/*.log")]:
         if path.is_file() and (was := path.stat()).st_size:
             with path.open("r+b") as stream, mmap.mmap(stream.fileno(), 0) as text:
                 for start, end in [found.span(1) for each in patterns for found in re.finditer(each.encode(), text)]:

@@ -2,6 +2,7 @@
 
 import json
 from bisect import bisect_right
+from calendar import SUNDAY
 from collections.abc import Collection, Iterator, Mapping
 from datetime import date, timedelta
 from itertools import groupby, pairwise
@@ -24,7 +25,6 @@ from weblode.tables.warehouse.schema import published, runs
 State = Literal["published", "running", "failed", "damaged", "stale", "missing", "future"]
 Reasons = Mapping[tuple[str, date], str]  # by table and day
 CHECKED_DAYS = 8  # the latest, whose files are looked at. `doctor` looks at all, and so does whatever reads a day
-_SUNDAY = 6
 _IS_UNUSUAL = text(
     """(state IN ('started', 'failed') OR checks LIKE '%"warn"%')"""
 )  # as the index `unusual_runs` has it
@@ -173,7 +173,7 @@ class PipelineStatus:
         due = days_between(min(known, default=today), today - timedelta(1))
         if self.pipeline in WEEKLY:
             latest = max((day for day in known if day <= today), default=today)
-            due = [day for day in due if day.weekday() == _SUNDAY and day > latest][-1:]
+            due = [day for day in due if day.weekday() == SUNDAY and day > latest][-1:]
         return sorted({*known, *due})
 
     def _day(self, day: date) -> DayStatus:

@@ -71,7 +71,6 @@ class RecentArticles:
         """After this, those articles are no longer new."""
         if self._unsaved:
             table = pa.concat_tables([self._stored(), pa.Table.from_pylist(self._unsaved, SCHEMA)])
-            self._file.parent.mkdir(parents=True, exist_ok=True)
             with writing_whole(self._file) as stream:
                 pq.write_table(table, stream, compression="zstd")
 

@@ -39,7 +39,6 @@ class Rota:
     def save(self) -> None:
         since = self._now - FORGOTTEN_AFTER
         kept = [{url: at for url, at in times.items() if at > since} for times in (self._read_at, self._news_at)]
-        self._file.parent.mkdir(parents=True, exist_ok=True)
         write_whole(self._file, json.dumps(kept).encode())
 
     def _overdue(self, source: Source) -> float:
