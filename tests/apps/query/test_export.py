@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 
 import pyarrow.parquet as pq
 import pytest
+from python_calamine import load_workbook
 from typer.testing import CliRunner
 
 from tests.staging import interest, put
@@ -37,6 +38,15 @@ def test_times_are_in_the_configured_zone(home):
     assert (row["day"], row["visited_at"]) == ("2026-03-09", "2026-03-09T00:30:00+08:00")
     assert b"2026-03-09 00:30:00" in export("visits", "csv")
     assert pq.read_table(io.BytesIO(export("visits", "parquet")))["user_id"].to_pylist() == ["a"]
+
+
+def test_a_workbook_has_local_times_lists_and_the_rest_of_a_row_with_too_long_a_text(home):
+    article = {"url": "u", "text": "长😀" * 20_000, "topics": ["体育", "财经"], "story_id": "007"}
+    put(home, articles=[article | {"captured_at": datetime(2026, 3, 8, 16, 30, tzinfo=UTC)}])
+    header, cells = load_workbook(io.BytesIO(export("articles", "xlsx"))).get_sheet_by_index(0).to_python()
+    row = dict(zip(header, cells, strict=True))
+    assert (str(row["captured_at"]), row["topics"], row["story_id"]) == ("2026-03-09 00:30:00", "体育, 财经", "007")
+    assert row["text"] == "长😀" * 10_922 + "…"
 
 
 def test_an_empty_day_is_a_header_and_a_missing_day_is_an_error(home):

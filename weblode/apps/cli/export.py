@@ -29,7 +29,7 @@ def export(
     \b
     - jsonl: one object a row.
     - csv: UTF-8 with a byte-order mark. Text that would start a formula gets a leading '.
-    - xlsx: one sheet, in which an id of digits stays text.
+    - xlsx: one sheet, in which an id of digits stays text. A cell is cut at 32,767 characters.
     - parquet: one file, with the columns' types.
     - words: `user word weight word weight ...`, heaviest first. Spaces in a name become _.
     """
