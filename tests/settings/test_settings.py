@@ -21,6 +21,7 @@ def test_settings_as_editors_save_them(home, encoding):
         ("delay = 1", r"did you mean crawl.delay"),
         ("[intrests]\nwindow_days = 1", r"did you mean interests\?"),
         ("[interests]\nwindow_days = 0", "interests.window_days: .* greater than or equal to 1"),
+        ('[logs]\nencoding = "chinese?!x"', "logs.encoding: not an encoding"),
         ('zone = "Beijing"', "zone: invalid timezone"),
         ("zone = Asia/Shanghai", "not valid TOML: .*line 1"),
     ],

@@ -22,7 +22,7 @@ from weblode.settings.checks import CheckSettings
 from weblode.settings.crawl import CrawlSettings
 from weblode.settings.delivery import Delivery
 from weblode.settings.digest import DigestSettings
-from weblode.settings.group import Encoding, SettingsGroup
+from weblode.settings.group import Encoding, SettingsGroup, cause_of
 from weblode.settings.interests import InterestSettings
 from weblode.settings.live import LiveSettings
 from weblode.settings.logs import LogSettings
@@ -106,7 +106,7 @@ def as_typed(text: str) -> str:
 def _explain(error: ErrorDetails) -> str:
     name = ".".join(map(str, error["loc"]))
     if error["type"] != "extra_forbidden":
-        return f"{name}: {error['msg']}"
+        return f"{name}: {cause_of(error)}"
     known = _names(Settings)
     last = str(error["loc"][-1]).lower()
     close = [k for k in known if k.rpartition(".")[2] == last] or get_close_matches(name.lower(), known, n=1)

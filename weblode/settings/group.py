@@ -5,12 +5,18 @@ from typing import Annotated
 from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BaseModel, ConfigDict
+from pydantic_core import ErrorDetails
 
 
 class SettingsGroup(BaseModel):
     """Fields' docstrings become docs/settings.md. An unknown name is an error, so a typo cannot pass as a default."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True)
+
+
+def cause_of(fault: ErrorDetails) -> str:
+    """Without the words that pydantic puts before a validator's own."""
+    return fault["msg"].removeprefix("Value error, ")
 
 
 def _is_encoding(encoding: str) -> str:

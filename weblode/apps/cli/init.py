@@ -53,11 +53,13 @@ class _Terminal:
 def _works(attempt: Callable[[str], str], answer: str) -> bool:
     from pydantic import ValidationError
 
+    from weblode.settings.group import cause_of
+
     try:
         typer.echo(attempt(answer))
         return True
     except ValidationError as error:
-        typer.echo(error.errors()[0]["msg"].removeprefix("Value error, "))
+        typer.echo(cause_of(error.errors()[0]))
     except (WeblodeError, OSError) as error:
         typer.echo(error)
     return False

@@ -25,12 +25,13 @@ def try_url(
     from pydantic import ValidationError
 
     from weblode.pipelines.digest.watch.trial import try_site
+    from weblode.settings.group import cause_of
     from weblode.settings.watch import WatchedSite
 
     try:
         site = WatchedSite(url=url, region="-", feeds=tuple(feed or ()), render=render)
     except ValidationError as error:
-        raise WeblodeError(error.errors()[0]["msg"].removeprefix("Value error, ")) from None
+        raise WeblodeError(cause_of(error.errors()[0])) from None
     trial = try_site(site, Home.from_environment().settings())
     typer.echo(trial)
     if not trial.works:

@@ -11,6 +11,7 @@ from weblode.base.errors import WeblodeError
 from weblode.base.filesystem.files import write_whole
 from weblode.base.formats.text import decode
 from weblode.home import Home
+from weblode.settings.group import cause_of
 from weblode.settings.warehouse import WarehouseSettings
 from weblode.tables.catalog.tables import TABLES
 from weblode.tables.lake import table_folder
@@ -74,9 +75,7 @@ def _settings_with(home: Home, url: str) -> str:
     try:
         WarehouseSettings(url=url)
     except ValidationError as error:
-        raise WeblodeError(
-            f"The address cannot be used: {error.errors()[0]['msg'].removeprefix('Value error, ')}."
-        ) from None
+        raise WeblodeError(f"The address cannot be used: {cause_of(error.errors()[0])}.") from None
     text = "\n".join(decode(home.settings_file.read_bytes()).splitlines()) if home.settings_file.exists() else ""
     line, header = f'url = "{url}"', re.search(r"^\s*\[\s*warehouse\s*\].*", text, re.MULTILINE)
     text = (

@@ -13,6 +13,7 @@ from weblode.base.messages import _
 from weblode.base.query import LONGEST_QUERY
 from weblode.home import Home
 from weblode.settings.digest import BETWEEN_WORDS
+from weblode.settings.group import cause_of
 
 
 @dataclass(frozen=True)
@@ -65,4 +66,4 @@ def _cause(fault: ErrorDetails) -> str:
         return _("Give at least %(least)s.", least=limits["ge"])
     if fault["type"] == "string_too_long":
         return _("At most %(most)s characters fit here.", most=limits["max_length"])
-    return str(limits.get("error", fault["msg"]))
+    return cause_of(fault)
