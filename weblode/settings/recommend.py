@@ -53,7 +53,11 @@ class RecommendSettings(SettingsGroup):
         return (patterns,) if isinstance(patterns, str) else patterns
 
     @model_validator(mode="after")
-    def _has_one_source(self) -> Self:
+    def _at_most_one_source(self) -> Self:
         if sum(map(bool, (self.items, self.oai_url, self.dspace_database))) > 1:
             raise ValueError("set only one of items, oai_url and dspace_database")
         return self
+
+    @property
+    def has_source(self) -> bool:
+        return bool(self.items or self.oai_url or self.dspace_database)

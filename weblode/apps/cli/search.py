@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")  # a page's text must not command the terminal
 _BARS = " ▁▂▃▄▅▆▇█"
-_MAX_BARS = 40  # a line each: about a terminal's height
+_MAX_BARS = 40  # a character each, so that the summary fits one line
 
 
 def search(

@@ -10,6 +10,7 @@ from typing import Any
 
 import duckdb
 
+from weblode.apps.query.latest import latest_day
 from weblode.apps.query.sources import LISTING, analyst_views, ledger_rows, listing
 from weblode.base.errors import WeblodeError
 from weblode.home import Home
@@ -45,12 +46,7 @@ class Database:
 
     def published_day(self, table: str, day: date | None) -> date:
         """The day, or else the latest. An error says which days are published."""
-        day = day or max(self.ledger.published_runs(table), default=None)
-        if day is None:
-            raise WeblodeError(
-                f"No day of {table} is published in {self.ledger.home.path}. "
-                "`weblode run` makes one, or set WEBLODE_HOME."
-            )
+        day = day or latest_day(self.ledger, table)
         self.ledger.folder(table, day)
         return day
 

@@ -10,7 +10,10 @@ from weblode.tables.warehouse.ledger import Ledger
 
 def latest_day(ledger: Ledger, table: str) -> date:
     if not (latest := ledger.latest(table)):
-        raise WeblodeError(f"No day of {table} is published yet. `weblode run {WRITERS[table].pipeline}` makes one.")
+        raise WeblodeError(
+            f"No day of {table} is published in {ledger.home.path}. "
+            f"`weblode run {WRITERS[table].pipeline}` makes one, or set WEBLODE_HOME."
+        )
     day: date = latest.day
     return day
 

@@ -23,7 +23,7 @@ _ITEMS_TRIED = 100  # a page of a harvest
 
 
 def is_set_up(settings: Settings) -> bool:
-    return bool(settings.recommend.items or settings.recommend.oai_url or settings.recommend.dspace_database)
+    return settings.recommend.has_source
 
 
 def set_up(home: Home, dialogue: Dialogue) -> Setup:

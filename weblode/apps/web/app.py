@@ -15,6 +15,7 @@ from starlette.exceptions import HTTPException
 from weblode.apps.web import (
     audience,
     brief,
+    clicks,
     digest,
     entities,
     events,
@@ -64,6 +65,7 @@ def create_app(home: Home, login: Callable[..., object], login_url: str = "/logi
         audience,
         readers,
         recommendations,
+        clicks,
         search,
         replay,
         shape,

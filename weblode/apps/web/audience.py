@@ -27,11 +27,7 @@ _DAYS_SHOWN = 30
 def audience(view: Viewing, day: OptionalDay = None) -> Response:
     days = view.days("audience_keywords")
     day, least = day or max(days, default=None), smallest_group(view.may)
-    keywords = view.rows(
-        "SELECT * FROM audience_keywords WHERE day = :day AND readers >= :least ORDER BY readers DESC, keyword",
-        day=day,
-        least=least,
-    )
+    keywords = most_read_keywords(view, day, least)
     categories = view.rows(
         """SELECT category, COUNT(*) AS readers FROM user_categories WHERE day = :day AND level = 1
         GROUP BY category HAVING COUNT(*) >= :least ORDER BY readers DESC, category""",
@@ -127,6 +123,11 @@ def _day_of_profiles(view: View, day: date | None) -> date:
     if (day := day or max(days, default=None)) not in days:
         raise HTTPException(404, _("There are no profiles of that day. `weblode run interests` makes them."))
     return day
+
+
+def most_read_keywords(view: View, day: date | None, least: int) -> list[Row]:
+    query = "SELECT * FROM audience_keywords WHERE day = :day AND readers >= :least ORDER BY readers DESC, keyword"
+    return view.rows(query, day=day, least=least)
 
 
 def rising_keywords(keywords: list[Row], least: int) -> list[Row]:

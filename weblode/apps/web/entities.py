@@ -1,6 +1,5 @@
 """People, organizations and places: attention, opinion and relations over time, alone or side by side."""
 
-import re
 from collections import defaultdict
 from math import ceil
 from typing import Annotated
@@ -9,7 +8,7 @@ from fastapi import APIRouter, HTTPException, Query, Response
 
 from weblode.apps.web.periods import IN_PERIOD, MonthByDefault, Period, period_of
 from weblode.apps.web.sentences import BALANCE, STORY_POLARITY
-from weblode.apps.web.view import OptionalDay, Row, View, Viewing
+from weblode.apps.web.view import OptionalDay, Row, View, Viewing, containing
 from weblode.base.messages import _
 from weblode.content.language.matching import spellings_of
 from weblode.content.language.units import folded
@@ -106,7 +105,7 @@ def _meant_by(view: View, typed: str) -> tuple[str, dict[str, str]]:
     if not typed.strip():
         return "1 = 1", {}
     forms = {f"form{number}": form for number, form in enumerate(_forms(view, typed))}
-    pattern = "%{}%".format(re.sub("[%_!]", r"!\g<0>", folded(typed).strip()))
+    pattern = containing(folded(typed))
     listed = ", ".join(f":{name}" for name in forms)
     return f"(LOWER(entity) IN ({listed}) OR LOWER(entity) LIKE :pattern ESCAPE '!')", forms | {"pattern": pattern}
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from fastapi import APIRouter, Response
 
-from weblode.apps.web.audience import rising_keywords
+from weblode.apps.web.audience import most_read_keywords, rising_keywords
 from weblode.apps.web.groups import smallest_group
 from weblode.apps.web.health import pipeline_statuses
 from weblode.apps.web.view import Row, View, Viewing
@@ -29,11 +29,10 @@ class Job(NamedTuple):
 @router.get("/")
 def overview(view: Viewing) -> Response:
     settings = view.sources.home.settings()
-    source = settings.recommend
     jobs = {
         "digest": _job(view, "reports", bool(settings.watch.sites)),
         "interests": _job(view, "user_interests", "path" in settings.logs.model_fields_set or _has_logs(view)),
-        "recommend": _job(view, "popular_items", bool(source.items or source.oai_url or source.dspace_database)),
+        "recommend": _job(view, "popular_items", settings.recommend.has_source),
     }
     day, since = jobs["digest"].day, datetime.now(UTC) - _ALERTS_WITHIN
     statuses = pipeline_statuses(view)
@@ -79,6 +78,5 @@ def _has_logs(view: View) -> bool:
 def _keywords(view: View, day: date | None) -> list[Row]:
     """Those that are rising among readers and, after them, the most read."""
     least = smallest_group(view.may)
-    query = "SELECT * FROM audience_keywords WHERE day = :day AND readers >= :least ORDER BY readers DESC, keyword"
-    rows = view.rows(query, day=day, least=least)
+    rows = most_read_keywords(view, day, least)
     return list({row["keyword"]: row for row in rising_keywords(rows, least) + rows}.values())[:_NAMES_SHOWN]

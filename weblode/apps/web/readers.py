@@ -1,6 +1,5 @@
 """Readers, and what each is interested in and why."""
 
-import re
 from collections import defaultdict
 from datetime import date
 from math import log
@@ -9,7 +8,7 @@ from fastapi import APIRouter, Response
 
 from weblode.apps.web.access import SEE_READERS
 from weblode.apps.web.saving import MAX_ROWS, refuse_past
-from weblode.apps.web.view import OptionalDay, Row, View, Viewing
+from weblode.apps.web.view import OptionalDay, Row, View, Viewing, containing
 from weblode.tables.arrow import rows_of
 
 router = APIRouter(dependencies=[SEE_READERS])
@@ -28,19 +27,19 @@ _SEGMENTS = """SELECT segment, rule FROM segment_readers JOIN segment_days USING
 @router.get("/readers")
 def readers(view: Viewing, day: OptionalDay = None, q: str = "", after: str = "") -> Response:
     days = view.days("user_interests")
-    day, part = day or max(days, default=None), re.sub("[%_!]", r"!\g<0>", q.strip())
+    day, pattern = day or max(days, default=None), containing(q)
     listed = view.rows(
         f"""SELECT DISTINCT user_id FROM user_interests
         WHERE day = :day AND user_id > :after AND LOWER(user_id) LIKE LOWER(:pattern) ESCAPE '!'
         ORDER BY user_id LIMIT {_PAGE_SIZE + 1}""",
         day=day,
-        pattern=f"%{part}%",
+        pattern=pattern,
         after=after,
     )
     ids = [row["user_id"] for row in listed[:_PAGE_SIZE]]
     return view.page(
         "readers.html",
-        lists={"readers": lambda: _all_readers(view, day, f"%{part}%")},
+        lists={"readers": lambda: _all_readers(view, day, pattern)},
         days=days,
         day=day,
         q=q,

@@ -4,7 +4,6 @@ from datetime import date
 
 from fastapi import APIRouter, Response
 
-from weblode.apps.web import clicks
 from weblode.apps.web.access import SEE_READERS
 from weblode.apps.web.saving import MAX_ROWS, refuse_past
 from weblode.apps.web.view import OptionalDay, Row, View, Viewing
@@ -13,7 +12,6 @@ from weblode.pipelines.recommend.batch.published import described_items
 from weblode.tables.arrow import rows_of
 
 router = APIRouter()
-router.include_router(clicks.router)
 
 METHODS = {
     "blend": (N_("Blend"), N_("Keywords, similar readers, ALS and popularity.")),

@@ -13,7 +13,6 @@ from weblode.base.messages import _
 
 MAX_ROWS = 200_000  # set by judgement, since the file is made in memory
 MEDIA_TYPES = {"csv": "text/csv", "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"}
-FORMATS = tuple(MEDIA_TYPES)
 
 
 def refuse_past(limit: int, rows: int) -> None:

@@ -1,5 +1,6 @@
 """What a route needs to answer: the warehouse, the settings and the templates."""
 
+import re
 import shlex
 from collections.abc import Callable, Mapping, Sequence
 from datetime import UTC, date, datetime
@@ -17,7 +18,7 @@ from sqlalchemy import text
 
 from weblode.apps.web.access import permissions_of
 from weblode.apps.web.lake_rows import lake_rows, query_lake
-from weblode.apps.web.saving import FORMATS, saved
+from weblode.apps.web.saving import MEDIA_TYPES, saved
 from weblode.apps.web.templating import templates
 from weblode.base.messages import _
 from weblode.home import DEFAULT_HOME, Home
@@ -120,7 +121,7 @@ class View:
         """With `save=NAME.csv` or `.xlsx` in the address, one of `lists` in place of the page."""
         if lists and (asked := self.request.query_params.get("save")):
             name, _dot, form = asked.rpartition(".")
-            if name not in lists or form not in FORMATS:
+            if name not in lists or form not in MEDIA_TYPES:
                 raise HTTPException(400, _("This page saves %(lists)s, as csv or xlsx.", lists=", ".join(lists)))
             rows = lists[name]
             response = saved(rows() if callable(rows) else rows, name, form, self.zone)
@@ -134,6 +135,11 @@ class View:
 
 
 Viewing = Annotated[View, Depends()]
+
+
+def containing(text: str) -> str:
+    """A pattern for `LIKE ... ESCAPE '!'`."""
+    return "%{}%".format(re.sub("[%_!]", r"!\g<0>", text.strip()))
 
 
 def _typed(name: str, value: Any) -> Any:
