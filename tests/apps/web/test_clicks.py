@@ -62,3 +62,4 @@ def test_the_page_adds_todays_events_to_each_earlier_days_latest_count(home):
     page = " ".join(re.sub("<[^>]+>", " ", client_of(home).get("/clicks").text).split())
     assert "For you, logged in model 71 56 78.9%" in page
     assert "model is clicked more. Over 1 day with both, model less popular is +20.0 points (+5.2 to +33.4)" in page
+    assert "个性化模型的点击率更高" in client_of(home).get("/clicks", headers={"Accept-Language": "zh"}).text

@@ -31,7 +31,7 @@ def test_no_english_is_left_on_a_chinese_page(client, home, is_empty):
             each.attr(name) for name in ("title", "aria-label", "placeholder") for each in page.select(f"[{name}]")
         ]
         text = re.sub(
-            r"`.*?`|Weblode|Airflow|Asia/Shanghai|Not in the archive\.",
+            r"`.*?`|Weblode|Airflow|Asia/Shanghai",
             "",
             "|".join([page.text, *hints]).replace(MARKUP, ""),
         )

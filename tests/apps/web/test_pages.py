@@ -1,9 +1,10 @@
 import pytest
 
-from tests.apps.web.filling import ADDRESSES, CLOSING, EARLIER, MARKUP, NAME, client_of
+from tests.apps.web.filling import ADDRESSES, CLOSING, EARLIER, MARKUP, NAME, OPENING, client_of
 from tests.pipelines.history.replay.captured import keep, response
 from tests.pipelines.history.search.indexing import publish_index, story
 from tests.staging import DAY, interest, put
+from weblode.pipelines.history.search.query import Search
 
 
 def texts(page, selector):
@@ -120,3 +121,16 @@ def test_recommendations_show_their_accuracy_and_lead_to_a_readers_list(open_pag
     assert texts(reader, "main > section td")[1::3] == [f"湿地的碳汇{MARKUP}", "b"]
     assert "城市热岛" in texts(reader, ".columns td")
     assert "No list" in open_page("recommended?id=nobody", 404).select_one(".empty").text
+
+
+def test_a_story_and_its_hit_call_a_site_by_its_name(home):
+    home.settings_file.write_text('[[watch.sites]]\nurl = "a.example"\nregion = "北"\nname = "甲报"', encoding="utf-8")
+    publish_index(home, [OPENING])
+    for address in ("search?q=市运会", f"story/{OPENING['story_id']}"):
+        assert "甲报" in client_of(home).get(address).text
+
+
+def test_a_first_search_says_that_the_index_is_on_its_way(home, monkeypatch):
+    monkeypatch.setattr(Search, "is_catching_up", True)
+    page = client_of(home).get("search").text
+    assert "is being built" in page and "weblode run" not in page

@@ -119,7 +119,7 @@ def changed(view: Viewing, url: Address, before: str, after: str) -> Response:
 def archived(view: Viewing, moment: Moment, url: Address) -> Response:
     shown = view.sources.replay.find(url, moment)
     if shown is None or shown.location:
-        return PlainTextResponse("Not in the archive.", 404, _sandboxed(view))
+        return PlainTextResponse(_("Not in the archive"), 404, _sandboxed(view))
     return content_response(view, shown, moment)
 
 
@@ -128,7 +128,7 @@ def content_response(view: View, shown: Snapshot, moment: datetime, status: int 
     try:
         content = view.sources.replay.content(shown, view.root, moment)
     except PageRejected:
-        return PlainTextResponse("This capture is too large or too complex to replay.", 422, headers)
+        return PlainTextResponse(_("This capture is too large or too complex to replay."), 422, headers)
     if not content.is_inert:
         headers["Content-Disposition"] = "attachment"
     return Response(content.body, status, headers | {"Cache-Control": "private, max-age=60"}, content.media_type)
