@@ -20,10 +20,13 @@ x-passwords: &passwords
   WEBLODE_WAREHOUSE_PASSWORD: ${WEBLODE_WAREHOUSE_PASSWORD:?run make-env.sh}
   WEBLODE_REDIS_PASSWORD: ${WEBLODE_REDIS_PASSWORD:?run make-env.sh}
 
-x-home: &home
-  - home:/var/lib/weblode
-  - ./weblode.toml:/var/lib/weblode/weblode.toml:ro
-  - ./logs:/var/lib/weblode/logs:ro
+# The settings' folder is mounted, since a change replaces the file, and a mounted file cannot be replaced.
+x-mounts:
+  - &home home:/var/lib/weblode
+  - &logs ./logs:/var/lib/weblode/logs:ro
+  - &settings { type: bind, source: ./settings, target: /mnt/settings, bind: { create_host_path: false } }
+
+x-link-settings: &link-settings [sh, source/docker/link-settings.sh, /mnt/settings/weblode.toml]
 
 services:
   airflow:
@@ -34,7 +37,8 @@ services:
       <<: *passwords
       WEBLODE_AIRFLOW_PASSWORD: ${WEBLODE_AIRFLOW_PASSWORD:?run make-env.sh}
       AIRFLOW__API__HOST: 0.0.0.0
-    volumes: *home
+    entrypoint: *link-settings
+    volumes: [*home, *logs, *settings] # its app alone changes the settings
     ports: ["127.0.0.1:8080:8080"]
     stop_grace_period: 1m
     depends_on: { postgres: *ready, datanode: *ready, spark-worker: *ready, redis: *ready }
@@ -46,7 +50,8 @@ services:
     <<: *image
     command: [weblode, stream]
     environment: *passwords
-    volumes: *home
+    entrypoint: *link-settings
+    volumes: [*home, *logs, { <<: *settings, read_only: true }]
     depends_on: { postgres: *ready, datanode: *ready, kafka: *ready, redis: *ready }
     healthcheck:
       <<: *health
@@ -59,7 +64,8 @@ services:
       <<: *passwords
       # Only this host can connect, and its proxy arrives from a gateway in one of Docker's default address pools.
       FORWARDED_ALLOW_IPS: ${FORWARDED_ALLOW_IPS:-172.16.0.0/12,192.168.0.0/16}
-    volumes: *home
+    entrypoint: *link-settings
+    volumes: [*home, *logs, { <<: *settings, read_only: true }]
     ports: ["127.0.0.1:8090:8090"]
     depends_on: { postgres: *ready, datanode: *ready, kafka: *ready, redis: *ready }
     healthcheck:
