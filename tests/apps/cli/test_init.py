@@ -67,6 +67,21 @@ def test_a_repositorys_files_are_read_even_after_a_start_without_a_terminal(home
     assert (settings.items, settings.events) == (f"{tmp_path}/items.jsonl", (f"{tmp_path}/events.csv",))
 
 
+def test_sparks_classes_are_archived_once_in_a_terminal_and_only_in_a_virtual_environment(init, tmp_path, monkeypatch):
+    archive = tmp_path / "classes.jsa"
+    monkeypatch.setattr("weblode.runner.launch.spark.CLASS_ARCHIVE", archive)
+    monkeypatch.setattr(
+        "weblode.runner.launch.drivers.driver_command", lambda program: ["sh", "-c", f'echo {program} >> "$0"', archive]
+    )
+    init("digest", [""])
+    (tmp_path / "pyvenv.cfg").touch()
+    init("digest")
+    assert not archive.exists()
+    init("digest", [""])
+    init("digest", [""])
+    assert archive.read_text() == "class_archive\n"
+
+
 def test_a_table_that_cannot_be_extended_is_left_to_its_author(home, tmp_path, init):
     home.settings_file.write_text(own := 'logs = { encoding = "gbk" }\n')
     (tmp_path / "a.log").write_text("ann https://a.example/\n")

@@ -1,5 +1,7 @@
 """`weblode init`."""
 
+import os
+import subprocess
 import sys
 from collections.abc import Callable
 from importlib import import_module
@@ -8,6 +10,7 @@ from typing import Literal
 import typer
 
 from weblode.base.errors import WeblodeError
+from weblode.base.progress import Progress
 from weblode.home import Home
 from weblode.tables.privacy import make_private
 
@@ -16,7 +19,8 @@ def init(job: Literal["interests", "digest", "recommend"]) -> None:
     """Set a job up, by a few questions.
 
     Each answer is tried at once, and added to weblode.toml, where your own settings are never changed. Without a
-    terminal it asks nothing, and writes commented examples.
+    terminal it asks nothing, and writes commented examples. In a terminal, it also has Java archive Spark's classes in
+    your virtual environment, once, so that every run starts sooner.
     """
     from weblode.apps.setup.additions import add_tables
 
@@ -29,11 +33,31 @@ def init(job: Literal["interests", "digest", "recommend"]) -> None:
     setup = questions.set_up(home, _Terminal())
     add_tables(home, setup.tables)
     typer.echo(f"Wrote {home.settings_file}.")
+    if has_terminal():
+        _prepare_spark()
     typer.echo(f"Next: {setup.next_command or 'fill in its commented lines, then run `weblode doctor`'}")
 
 
 def has_terminal() -> bool:
     return sys.stdin.isatty()
+
+
+def _prepare_spark() -> None:
+    """`make install` does this too, but a wheel can run nothing as it is installed."""
+    from weblode.runner.launch.drivers import driver_command
+    from weblode.runner.launch.java import find_java
+    from weblode.runner.launch.spark import CLASS_ARCHIVE
+
+    is_virtual_environment = (CLASS_ARCHIVE.parent / "pyvenv.cfg").exists()
+    if CLASS_ARCHIVE.exists() or not (is_virtual_environment and os.access(CLASS_ARCHIVE.parent, os.W_OK)):
+        return
+    try:
+        find_java()
+    except WeblodeError as error:
+        typer.echo(error)
+        return
+    with Progress("archiving Spark's classes"):
+        subprocess.run(driver_command("class_archive"), umask=0o022)  # other accounts may use this installation
 
 
 class _Terminal:
