@@ -85,7 +85,7 @@ def test_a_long_timeline_is_by_month_or_by_year(home, first, period):
 
 def test_a_storys_copies_lead_to_replay_and_its_links_to_the_nearest_capture(open_page):
     story = open_page(ADDRESSES["/story/{story_id}"])
-    assert texts(story, "td.address") == ["a.example", "b.example"]
+    assert texts(story, "td:nth-child(2)") == ["a.example", "b.example"]
     first = open_page(target(open_page(target(story, "td a")), "iframe"))
     viewer = open_page(target(first, "a"))
     assert texts(open_page(target(viewer, "iframe")), "h1") == ["2日的下一篇"]
