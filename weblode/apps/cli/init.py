@@ -20,7 +20,7 @@ def init(job: Literal["interests", "digest", "recommend"]) -> None:
 
     Each answer is tried at once, and added to weblode.toml, where your own settings are never changed. Without a
     terminal it asks nothing, and writes commented examples. In a terminal, it also has Java archive Spark's classes in
-    your virtual environment, once, so that every run starts sooner.
+    your virtual environment, once (190 MB), so that every run starts sooner.
     """
     from weblode.apps.setup.additions import add_tables
 
@@ -56,8 +56,10 @@ def _prepare_spark() -> None:
     except WeblodeError as error:
         typer.echo(error)
         return
-    with Progress("archiving Spark's classes"):
-        subprocess.run(driver_command("class_archive"), umask=0o022)  # other accounts may use this installation
+    with Progress("preparing Spark to start quickly, once"):  # other accounts may use this installation, so 0o022
+        done = subprocess.run(driver_command("class_archive"), capture_output=True, text=True, umask=0o022)
+    if not CLASS_ARCHIVE.exists():
+        typer.echo(done.stderr, err=True)
 
 
 class _Terminal:
