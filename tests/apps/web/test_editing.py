@@ -124,6 +124,13 @@ def test_corrections_keep_the_users_columns_and_comments(home):
     assert Corrections(home.assets()).get("宝马获得大奖。", "宝马") is None
 
 
+def test_an_empty_file_of_corrections_gets_its_header(home):
+    (file := home.path / "lists" / "opinions.csv").parent.mkdir()
+    file.touch()
+    post(home, "opinions", "save", text="召回", entity="宝马", polarity="negative")
+    assert file.read_text("utf-8-sig") == "text,entity,polarity\n召回,宝马,negative\n"
+
+
 def test_a_category_is_corrected_unless_its_list_has_no_columns(home):
     post(home, "categories", "save", keywords="茅台,股价", category="财经/股票")
     file = home.path / "lists" / "categories.csv"

@@ -13,6 +13,7 @@ from weblode.content.language.categories.categorize import taxonomy_of
 from weblode.content.language.dictionary import user_entries
 from weblode.content.language.entities.user_names import user_names
 from weblode.content.language.list_files import LARGEST_LIST
+from weblode.content.language.opinion.corrections import Corrections
 from weblode.content.language.sensitive import is_sensitive
 from weblode.content.language.word_lists import stop_words
 
@@ -102,3 +103,13 @@ def test_a_taxonomy_cell_may_have_line_breaks():
 def test_a_dictionary_row_with_no_word_is_no_entry():
     entries = user_entries(saved({"dictionary.csv": "词语,词频\n,2000\n青岚队,9\n".encode()}))
     assert [entry.word for entry in entries] == ["青岚队"]
+
+
+def test_a_tables_cells_lose_what_cannot_be_seen():
+    files = {
+        "lists/names.csv": "name,type\n青岚\u200b集团\0,organization\n".encode(),
+        "lists/opinions.csv": "text,entity,polarity\n收购Nestle\u0301,\u200e青岚集团,positive\n".encode(),
+    }
+    assets = Assets("invisible", files)
+    assert list(user_names(assets).by_spelling) == ["青岚集团"]
+    assert Corrections(assets).get("青岚集团收购Nestlé。", "青岚集团") == "positive"

@@ -49,6 +49,7 @@ class ListFile:
         except WeblodeError as error:
             raise WeblodeError(f"{self.name}: {error}") from None
         for row in rows:
+            row.update({column.name: _visible(row[column.name]) for column in columns if row[column.name]})
             where = f"{self.name}, line {row['line']}"
             if next(filter(None, (row[column.name] for column in columns)), "").startswith(("#", "```")):
                 continue
@@ -67,7 +68,7 @@ class ListFile:
             text = "\n".join("\t".join(" ".join(cell.split()) for cell in cells or ()) for _, cells in rows)
         else:
             text = self.decoded()
-        return unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
+        return _visible(text)
 
     def decoded(self) -> str:
         """Of a list that is no workbook. A few damaged characters cost only their own entries."""
@@ -78,6 +79,11 @@ class ListFile:
                 "Save it as UTF-8 text, or set `list_encoding` in weblode.toml."
             )
         return text
+
+
+def _visible(text: str) -> str:
+    """Texts that look the same become the same."""
+    return unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
 
 
 def shipped_list(name: str) -> ListFile:

@@ -32,8 +32,10 @@ class CorrectionsList(ABC):
 
     def __init__(self, home: Home) -> None:
         self._assets = home.assets()
-        header = ",".join(column.name for column in self.columns)
-        self._list = user_list(self._assets, self.usual_name) or ListFile(self.usual_name, f"{header}\n".encode())
+        self._header = ",".join(column.name for column in self.columns)
+        self._list = user_list(self._assets, self.usual_name) or ListFile(self.usual_name, b"")
+        if not self._list.content.strip():
+            self._list = ListFile(self._list.name, f"{self._header}\n".encode())
         self.file = home.path / self._list.name
         rows = list(self._rows(self._list))
         self._lines = [int(where.rpartition(" ")[2]) for where, _entry in rows]
@@ -68,9 +70,10 @@ class CorrectionsList(ABC):
         return after.content
 
     def _cannot_be_changed(self) -> WeblodeError:
-        header = ",".join(column.name for column in self.columns)
         message = _(
-            "To change %(file)s here, save it as CSV with the header %(header)s.", file=self._list.name, header=header
+            "To change %(file)s here, save it as CSV with the header %(header)s.",
+            file=self._list.name,
+            header=self._header,
         )
         return WeblodeError(message)
 

@@ -1,7 +1,6 @@
 """The user's own names and aliases, which override the model."""
 
 import re
-import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
@@ -85,7 +84,7 @@ def _rows(file: ListFile) -> Iterator[tuple[str, Listed, list[str]]]:
         if not kind:
             raise WeblodeError(f"{where}: the type is {row['type'] or ''!r}, not one of {', '.join(_TYPES)}.")
         name, *aliases = (
-            " ".join(simplified(unicodedata.normalize("NFC", spelling)).split())
+            " ".join(simplified(spelling).split())
             for spelling in (row["name"], *_BETWEEN_ALIASES.split(row["aliases"] or ""))
         )
         yield where, Listed(name, kind), list(filter(None, aliases))
