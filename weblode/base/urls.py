@@ -45,6 +45,7 @@ _PARAMETER_BREAK = re.compile(r"&(?:amp;)*")  # links copied out of HTML keep th
 _ESCAPE = re.compile(r"%[\da-f]{2}", re.IGNORECASE)
 # Most links are like this, and parsing would change nothing: no port, escape, query, dot segment or punycode.
 _PLAIN = re.compile(r"https?://(?:[a-z\d]++(?:-[a-z\d]++)*\.)+[a-z]++(?=/)(?:/[\w-][\w.,~-]*+)*/?", re.ASCII)
+SCHEME_AND_WWW = re.compile(r"^https?://(www\.)?")
 _BARE_HOST = re.compile(r"(?:[^\s/?#:@.]+\.)+[^\s/?#:@.]+(?::\d+)?(?:[/?#]|$)|localhost(?::\d+)?(?:/|$)")
 
 
@@ -91,6 +92,11 @@ def with_scheme(url: str) -> str:
     if url.startswith("//"):
         return f"http:{url}"
     return f"http://{url}" if _BARE_HOST.match(url) else url
+
+
+def page_key(url: str) -> str:
+    """The same for http and https, with www and without: a site's feeds, links and past often disagree on those."""
+    return SCHEME_AND_WWW.sub("", url)
 
 
 def host_of(url: str) -> str:

@@ -11,12 +11,12 @@ from fastapi.responses import PlainTextResponse
 from weblode.apps.web.saving import MAX_ROWS
 from weblode.apps.web.view import HEADERS, View, Viewing
 from weblode.base.messages import _
-from weblode.base.urls import canonical, with_scheme
+from weblode.base.urls import canonical, page_key, with_scheme
 from weblode.content.archive.messages import HTML_TYPES
 from weblode.content.page.markup import PageRejected
 from weblode.pipelines.history.replay.addresses import Addresses, moment_of, stamp_of
 from weblode.pipelines.history.replay.changes import changes
-from weblode.pipelines.history.replay.index import Snapshot, key_of
+from weblode.pipelines.history.replay.index import Snapshot
 from weblode.pipelines.history.replay.replay import content_policy, is_text
 
 router = APIRouter()
@@ -49,7 +49,7 @@ def captures(view: Viewing, url: str = "", after: str = "") -> Response:
         lists = {"sites": lambda: [site._asdict() for site in index.sites(MAX_ROWS + 1)]}
         return view.page("archive.html", lists=lists, url="", sites=index.sites(_SITES_SHOWN))
     anchor, url = url.strip().partition("#")[2], web_address(url)
-    host, _slash, path = key_of(url).partition("/")
+    host, _slash, path = page_key(url).partition("/")
     found, pages = index.captures(url), index.pages_under(url, after, _PAGES_SHOWN + 1)
     months = groupby(found, lambda capture: f"{capture.captured_at.astimezone(view.zone):%Y-%m}")
     return view.page(

@@ -7,8 +7,8 @@ from itertools import islice
 from operator import attrgetter
 from typing import Literal, NamedTuple
 
-from weblode.base.urls import site_of
-from weblode.pipelines.digest.watch.known import KnownUrls, page_key
+from weblode.base.urls import page_key, site_of
+from weblode.pipelines.digest.watch.known import KnownUrls
 from weblode.pipelines.digest.watch.listing import Link, Listing, Trust
 
 ListKind = Literal["front", "named", "feed", "sitemap", "channel", "guess"]

@@ -1,6 +1,5 @@
 """Which URLs the archive already holds."""
 
-import re
 from collections.abc import Iterable
 from datetime import date
 
@@ -9,15 +8,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from weblode.base.filesystem.files import dataset
+from weblode.base.urls import SCHEME_AND_WWW, page_key
 from weblode.content.archive.archive import Archive
 from weblode.content.archive.index import SCHEMA
-
-_SPELLING = re.compile(r"^https?://(www\.)?")
-
-
-def page_key(url: str) -> str:
-    """The same for http and https, with www and without: feeds and pages of one site often disagree on those."""
-    return _SPELLING.sub("", url)
 
 
 class KnownUrls:
@@ -32,7 +25,7 @@ class KnownUrls:
         wanted = pc.field("host").isin(hosts) & answered & (pc.field("purpose") != "visit")
         hashes = [np.empty(0, np.int64)]
         for batch in dataset(archive.index_files(), SCHEMA).to_batches(columns=["url"], filter=wanted):
-            keys = pc.replace_substring_regex(batch["url"], _SPELLING.pattern, "").to_pylist()
+            keys = pc.replace_substring_regex(batch["url"], SCHEME_AND_WWW.pattern, "").to_pylist()
             hashes.append(np.fromiter(map(hash, keys), np.int64))
         self._hashes = np.sort(np.concatenate(hashes))
 

@@ -1,6 +1,5 @@
 """Finds captures by address and time, in a SQLite copy of the archive's index that leaves out readers' visits."""
 
-import re
 import sqlite3
 import time
 from collections.abc import Iterator
@@ -12,6 +11,7 @@ from typing import NamedTuple
 import pyarrow.compute as pc
 
 from weblode.base.filesystem.files import StoredPath, dataset, modified_at
+from weblode.base.urls import page_key
 from weblode.content.archive.archive import Archive
 from weblode.content.archive.index import IS_OWN_ROW
 from weblode.content.archive.messages import HTML_TYPES
@@ -30,7 +30,6 @@ CREATE TABLE IF NOT EXISTS sites (source, site, pages, first, last);
 _COLUMNS = ("url", "captured_at", "status", "media_type", "location", "file", "offset", "size")
 _SELECT = "SELECT url, second, status, media_type, location, file, offset, size FROM captures WHERE key = ?"
 _SHOWN = (pc.field("purpose") != "visit") & IS_OWN_ROW
-_SCHEME_AND_WWW = re.compile(r"^https?://(www\.)?")
 _NEIGHBOURS = 8  # on each side of a moment; more than one, for ties and for redirects that were already followed
 _SETTLED_NS = 2 * 10**9  # a folder's clock is coarse, so a change this recent may hide a second one
 _BUSY_SECONDS = 600
@@ -56,11 +55,6 @@ class Site(NamedTuple):
     last: datetime
 
 
-def key_of(url: str) -> str:
-    """Sites move between http and https, with and without www, and their pages' links do not keep up."""
-    return _SCHEME_AND_WWW.sub("", url)
-
-
 class ReplayIndex:
     """Every look-up first takes in the index files that are new. The database may be deleted at any time."""
 
@@ -76,7 +70,7 @@ class ReplayIndex:
             for failed in (False, True):
                 for side in ("second <= ? ORDER BY second DESC", "second > ? ORDER BY second"):
                     query = f"{_SELECT} AND failed = ? AND {side} LIMIT {_NEIGHBOURS}"
-                    for row in database.execute(query, (key_of(url), failed, second)):
+                    for row in database.execute(query, (page_key(url), failed, second)):
                         distance, is_other = abs(row[1] - second), row[0] != url
                         found.append(((failed and (distance > 0 or is_other), distance, failed, is_other), row))
         return [_snapshot(row) for _, row in sorted(found, key=lambda pair: pair[0])]
@@ -84,7 +78,7 @@ class ReplayIndex:
     def captures(self, url: str) -> list[Snapshot]:
         """Oldest first."""
         with self._connection() as database:
-            return [_snapshot(row) for row in database.execute(f"{_SELECT} ORDER BY second, url", (key_of(url),))]
+            return [_snapshot(row) for row in database.execute(f"{_SELECT} ORDER BY second, url", (page_key(url),))]
 
     def pages_under(self, url: str, after: str, limit: int) -> list[tuple[str, int, datetime]]:
         """Each page whose address goes on from `url` and sorts after `after`, with its captures and the latest."""
@@ -93,7 +87,7 @@ class ReplayIndex:
             WHERE key > ? AND key < ? AND status = 200 AND media_type IN {HTML_TYPES} GROUP BY key ORDER BY key LIMIT ?
         """
         with self._connection() as database:
-            rows = database.execute(query, (max(key_of(url), key_of(after)), key_of(url) + "\x7f", limit))
+            rows = database.execute(query, (max(page_key(url), page_key(after)), page_key(url) + "\x7f", limit))
             return [(page, count, _moment(last)) for page, count, last in rows]
 
     def sites(self, limit: int, under: str = "") -> list[Site]:
@@ -139,8 +133,8 @@ def _add(database: sqlite3.Connection, path: StoredPath) -> None:
     table = table.set_column(1, "second", pc.divide(table["captured_at"].cast("int64"), 10**6))
     rows, pages = [], dict[str, list[int]]()
     for url, second, status, media_type, location, *place in zip(*table.to_pydict().values(), strict=True):
-        key = key_of(url)
-        if location and key_of(location) == key:  # it leads to its own key, and so could only loop
+        key = page_key(url)
+        if location and page_key(location) == key:  # it leads to its own key, and so could only loop
             continue
         failed = not location and not 200 <= status < 206
         rows.append((key, failed, second, url, status, media_type, location, *place, source))
