@@ -25,7 +25,8 @@ class KnownUrls:
         wanted = pc.field("host").isin(hosts) & answered & (pc.field("purpose") != "visit")
         hashes = [np.empty(0, np.int64)]
         for batch in dataset(archive.index_files(), SCHEMA).to_batches(columns=["url"], filter=wanted):
-            keys = pc.replace_substring_regex(batch["url"], SCHEME_AND_WWW.pattern, "").to_pylist()
+            urls = batch["url"].unique()  # most rows are of lists, which each poll captures again
+            keys = pc.replace_substring_regex(urls, SCHEME_AND_WWW.pattern, "").to_pylist()
             hashes.append(np.fromiter(map(hash, keys), np.int64))
         self._hashes = np.sort(np.concatenate(hashes))
 
