@@ -8,8 +8,10 @@ from weblode.base.errors import WeblodeError
 from weblode.base.formats.json_lines import read_json_lines
 from weblode.content.language.categories.categorize import categorize
 from weblode.content.language.categories.classifier import MODEL, Classifier
-from weblode.content.language.categories.taxonomy import shipped_taxonomy
+from weblode.content.language.categories.features import TOPIC_WORDS
+from weblode.content.language.categories.taxonomy import key_of, shipped_taxonomy
 from weblode.content.language.keywords.extract import extract_keywords
+from weblode.content.language.sections import read_sections
 from weblode.content.training.article_labels import labelled_articles
 from weblode.content.training.categories import TNEWS, adapt, train
 from weblode.content.training.split import is_held_out
@@ -98,4 +100,18 @@ def test_the_shipped_model_knows_the_taxonomys_categories_and_todays_news(data):
     assert {choice.rstrip("/") for choice in choices} == shipped_taxonomy().categories
     held = [article for article in labelled_articles(data) if is_held_out(article.id)]
     answers = categorize(extract_keywords([article.document for article in held], Assets()), Assets())
-    assert sum(found[0][0] in row.categories for row, found in zip(held, answers, strict=True)) / len(held) >= 0.83
+    assert sum(found[0][0] in row.categories for row, found in zip(held, answers, strict=True)) / len(held) >= 0.88
+
+
+def test_a_trained_model_knows_rare_words_of_a_subject_that_its_rows_lack(trained):
+    rows = [
+        {"keywords": ["中超", "英超", "门将"], "category": "甲"},
+        {"keywords": ["股市", "涨停", "基金"], "category": "乙"},
+    ]
+    words = list(read_sections(TOPIC_WORDS))
+    assert {category for _, category in words} <= shipped_taxonomy().categories
+    assert all(key_of(word) == word for word, _ in words)
+    assets = Assets("two", trained(rows).files)
+    for subject, label in (("体育/足球", "甲"), ("财经/股票", "乙")):
+        answers = categorize([evenly(word) for word, category in words if category == subject], assets)
+        assert sum(found[0][0] == label for found in answers) / len(answers) > 0.95

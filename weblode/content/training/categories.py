@@ -43,7 +43,7 @@ LEAST_ROWS_TO_SCORE = 50
 MOST_CATEGORIES = 2_000
 MOST_KEYWORDS = 500_000  # in all rows; training takes about 2.4 KB of memory for each
 BARE_KEYWORD_COUNTS = 3  # as this many lists
-ARTICLE_COUNTS = 3  # likewise; chosen on held-out model-labelled articles
+ARTICLE_COUNTS = 16  # likewise; chosen by cross-validation on the model-labelled articles
 ADAPTING_STEPS, ADAPTING_RATE = 20, 1.0  # set by judgement: enough to turn a sure answer
 
 

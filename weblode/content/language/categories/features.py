@@ -9,11 +9,13 @@ from scipy.sparse import csr_array
 
 from weblode.base.assets import Assets
 from weblode.content.language.categories.taxonomy import lineage, shipped_taxonomy
+from weblode.content.language.sections import read_sections
 from weblode.content.language.word_vectors import word_vectors
 from weblode.content.language.words import segmenter
 
 KeywordList = Sequence[tuple[str, float]]
 
+TOPIC_WORDS = "lists/topic_words.txt"
 BUCKET_BITS = 20
 BUCKETS = 1 << BUCKET_BITS
 LONGEST_KEYWORD = 40  # characters that are read
@@ -119,13 +121,13 @@ def _whole_hashes(keys: list[str]) -> np.ndarray:
 @cache
 def _hints() -> tuple[np.ndarray, csr_array]:
     """The shipped keywords' sorted hashes, and for each a row with a bucket for every category above it."""
-    places = shipped_taxonomy().places
+    places = dict(read_sections(TOPIC_WORDS)) | {key: found[0] for key, found in shipped_taxonomy().places.items()}
     hashes = _whole_hashes(list(places))
     above = {
         category: [zlib.crc32(name.encode()) % BUCKETS for name in lineage(category)]
         for category in shipped_taxonomy().categories
     }
-    buckets = [above[categories[0]] for categories in places.values()]
+    buckets = [above[category] for category in places.values()]
     columns = np.concatenate(buckets)
     starts = np.cumsum([0, *map(len, buckets)])
     hints = csr_array((np.ones(len(columns), np.float32), columns, starts), shape=(len(places), BUCKETS))
