@@ -14,7 +14,7 @@ def train(
     model: Literal["keywords", "categories", "entities", "opinion"],
     file: Annotated[Path, typer.Argument(exists=True, dir_okay=False, help="JSON Lines, CSV, xlsx or a WARC.")],
     adapt: Annotated[
-        bool, typer.Option("--adapt", help="Keep the shipped categories, which the rows' labels otherwise replace.")
+        bool, typer.Option("--adapt", help="For categories: keep the shipped ones, which the rows' labels replace.")
     ] = False,
 ) -> None:
     """Fit a model on your own labelled rows.
