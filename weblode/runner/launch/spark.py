@@ -67,6 +67,9 @@ def spark_properties(settings: Settings, inputs: Iterable[StoredPath] = (), jobs
         "spark.buffer.pageSize": "2m",  # each sort and each sum clears a page first, by default of 64 MB
         "spark.sql.execution.arrow.pyspark.enabled": True,
         "spark.sql.artifact.isolation.enabled": False,
+        # The only one is MLlib's functions on vectors, which take a second to register. Name any other in
+        # spark.sql.extensions.
+        "spark.sql.extensions.test.loadFromCp": False,
         "spark.python.sql.dataFrameDebugging.enabled": False,  # it walks the stack at every column expression
         "spark.executorEnv.OMP_NUM_THREADS": 1,  # Spark already runs a task on every core
         "spark.python.daemon.module": "spark_jobs.entry.daemon",
