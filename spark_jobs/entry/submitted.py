@@ -11,7 +11,6 @@ from importlib import import_module
 from spark_jobs.checking import check_on_spark
 from spark_jobs.entry.watchdog import end_with
 from spark_jobs.session import open_session, stop_session
-from spark_jobs.writing import write_stage
 from weblode.base.errors import WeblodeError
 from weblode.base.outages import outside_cause
 from weblode.base.progress import log_to_stderr
@@ -27,9 +26,12 @@ def main(task_pid: str, action: str, plan_file: str, table: str = "") -> None:
     plan = Plan.load(Home.from_environment().locate(plan_file))
     with ThreadPoolExecutor(1) as background:  # Python would sit idle while the session starts
         background.submit(import_module, plan.stage.job if action == "write" else "weblode.runner.checks.suites")
+        background.submit(import_module, "pyarrow.dataset")  # for counting rows; it brings pandas
         spark = open_session({})
     try:
         if action == "write":
+            from spark_jobs.writing import write_stage  # its libraries came with the job, while the session started
+
             write_stage(spark, plan)
         else:
             plan.findings_file(table).write_bytes(FINDINGS.dump_json(check_on_spark(spark, plan, TABLES[table])))

@@ -3,6 +3,7 @@
 import logging
 import subprocess
 import time
+from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from datetime import date
@@ -49,10 +50,12 @@ def by_airflow(airflow: Airflow, pipelines: Sequence[str], day: date) -> None:
 
 
 def _report_stages(ledger: Ledger, dags: Mapping[str, subprocess.Popen[bytes]], day: date) -> None:
-    waiting = [stage for pipeline in dags for stage in find_stages(pipeline)]
-    while waiting and any(dag.poll() is None for dag in dags.values()):
+    """Asks only about each pipeline's next stage, since the polling takes its CPU from the stages."""
+    waiting = [deque(find_stages(pipeline)) for pipeline in dags]
+    while any(waiting) and any(dag.poll() is None for dag in dags.values()):
         time.sleep(1)
-        for stage in [stage for stage in waiting if day in ledger.published_runs(stage.writes[0].name)]:
-            waiting.remove(stage)
-            counts = ledger.folder(stage.writes[0].name, day).with_name(COUNTS).read_bytes()
-            log.info("%s %s %s: %s", day, stage.pipeline, stage.name, Counts.model_validate_json(counts))
+        for stages in waiting:
+            while stages and day in ledger.published_runs(stages[0].writes[0].name):
+                stage = stages.popleft()
+                counts = ledger.folder(stage.writes[0].name, day).with_name(COUNTS).read_bytes()
+                log.info("%s %s %s: %s", day, stage.pipeline, stage.name, Counts.model_validate_json(counts))
