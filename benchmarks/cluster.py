@@ -1,6 +1,6 @@
 """The large steps on a standalone master and two workers, at two sizes ten times apart.
 
-WEBLODE_TEST_DATA=... python -m benchmarks.cluster [STEP ...] [--size 1000]
+WEBLODE_TEST_DATA=... python -m benchmarks.cluster [STEP ...] [--size 700]
 
 The size is a number of pages, of readers and of items, with a hundred times as many links. A step is timed as the stage
 of `weblode run` that holds it, with its check and its load, so fixed costs flatter the ratio at a small size.
@@ -91,7 +91,7 @@ def report(step: str, *sizes: list[Usage]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("steps", nargs="*", metavar="STEP", help=f"{', '.join(STEPS)}; by default all")
-    parser.add_argument("--size", type=int, default=1000, help="the smaller one")
+    parser.add_argument("--size", type=int, default=700, help="the smaller one")
     options = parser.parse_args()
     steps, sizes = options.steps or list(STEPS), (options.size, GROWTH * options.size)
     if unknown := set(steps) - set(STEPS):

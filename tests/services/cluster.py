@@ -3,7 +3,6 @@
 import os
 import subprocess
 import sys
-import sysconfig
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -77,7 +76,7 @@ def _python_without_weblode(folder):
     """It sees the libraries, but not the file that points at the checkout: a path file's own are not followed."""
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", folder], check=True)
     [packages] = folder.glob("lib/*/site-packages")
-    (packages / "libraries.pth").write_text(sysconfig.get_path("purelib"))
+    (packages / "libraries.pth").write_text(str(SPARK_HOME.parent))
     python = folder / "bin" / "python"
     assert subprocess.run([python, "-I", "-c", "import weblode.home"], capture_output=True).returncode
     return python
