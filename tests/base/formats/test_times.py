@@ -44,6 +44,11 @@ def test_spellings_of_one_moment(text):
     assert read_time(text, ZONE) == datetime(2026, 1, 2, 20, 5, tzinfo=ZONE)
 
 
+@pytest.mark.parametrize(("hour", "wanted"), [(11, (2, 23)), (12, (3, 0)), (1, (3, 1)), (23, (2, 23))])
+def test_an_evening_runs_past_midnight(hour, wanted):
+    assert read_time(f"2026年1月2日晚上{hour}点30分", ZONE) == datetime(2026, 1, *wanted, 30, tzinfo=ZONE)
+
+
 @pytest.mark.parametrize("text", ["2026-01-13", "2026年1月13日", "20260113", "13/01/2026", "1/13/2026 12:00 AM"])
 def test_a_date_alone_is_its_midnight(text):
     assert read_time(text, ZONE) == datetime(2026, 1, 13, tzinfo=ZONE)

@@ -36,6 +36,13 @@ _MONTHS = {name[:size]: number for number, name in enumerate(_MONTH_NAMES.split(
 
 _ISO = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:|\d{8}T\d{4}", re.ASCII)
 _NUMBER = re.compile(r"(\d+)(?:[.,](\d+))?", re.ASCII)
+_DAWN = 5  # o'clock
+_PAST_NOON = {
+    "p": range(12),
+    "下午": range(12),
+    "中午": range(3),
+    "晚上": range(_DAWN, 12),
+}  # hours, by the part of the day
 _CLOCK = re.compile(
     r"(?P<part>上午|下午|凌晨|早上|中午|晚上)?\s*(?<!\d)(?P<hour>\d\d?)[:时時点點]"
     r"(?:(?P<minute>\d\d?)(?:[:分](?P<second>\d\d?)(?:[.,](?P<fraction>\d+))?秒?|分)?)?"
@@ -109,7 +116,10 @@ def _spelled(text: str, zone: tzinfo, date_order: str | None) -> datetime:
     day = _date(f"{text[: clock.start()]} {text[clock.end() :]}" if clock else text, date_order)
     if not clock:
         return datetime(day.year, day.month, day.day, tzinfo=zone)
-    moment = datetime.combine(day, _time_of_day(clock), zone)
+    time_of_day = _time_of_day(clock)
+    if clock["part"] == "晚上" and time_of_day.hour < _DAWN:  # the night runs into the next day
+        day += timedelta(1)
+    moment = datetime.combine(day, time_of_day, zone)
     if clock["zone"] and not clock["sign"] and clock["zone"].upper() == moment.tzname():  # so Chicago keeps its CST
         return moment
     return moment.replace(tzinfo=_stated_zone(clock) or zone)
@@ -118,9 +128,9 @@ def _spelled(text: str, zone: tzinfo, date_order: str | None) -> datetime:
 def _time_of_day(clock: re.Match[str]) -> time:
     hour, minute, second = (int(clock[name] or 0) for name in ("hour", "minute", "second"))
     half = clock["half"] or clock["part"] or clock["part_after"]
-    if (half in ("p", "下午", "晚上") and hour < 12) or (half == "中午" and hour < 3):
+    if hour in _PAST_NOON.get(half, ()):
         hour += 12
-    elif half in ("a", "上午", "凌晨") and hour == 12:
+    elif half in ("a", "上午", "凌晨", "晚上") and hour == 12:
         hour = 0
     return time(hour, minute, second, int((clock["fraction"] or "").ljust(6, "0")[:6]))
 

@@ -149,6 +149,12 @@ def test_one_task_holds_each_host():
     assert sorted(shares) == [["a", "b", "d"], ["c"]]
 
 
+def test_a_page_whose_assets_cannot_be_read_is_still_captured(serve, watch, monkeypatch):
+    monkeypatch.setattr("weblode.pipelines.digest.watch.visit.assets_of", lambda response: 1 / 0)
+    [report] = watch(serve({"/": front("/a/1"), "/a/1": page("<html>text</html>")}), keep_assets=True)
+    assert (len(report.captures), list(report.assets)) == (1, [])
+
+
 def test_assets_that_the_archive_lacks_are_chosen_within_the_budget(serve, watch, archive):
     html = '<img src="/a/1"><img src="data:,x" data-src="1.png"><img src="2.png"><link rel=StyleSheet href=/s.css>'
     site = serve({"/": front("/a/1"), "/a/1": page(f"<html>{html}</html>")})

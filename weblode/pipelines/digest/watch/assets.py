@@ -20,10 +20,7 @@ _IMAGE_SOURCES = ("src", "data-src", "data-original")  # the last two are where 
 
 def assets_of(response: Response) -> list[str]:
     """Stylesheets first."""
-    try:
-        tree = markup.parse(response.body)
-    except markup.PageRejected:
-        return []
+    tree = markup.parse(response.body)
     base = base_of(tree, response.url)
     targets = [link.attr("href") for link in tree.select('link[rel~="stylesheet" i]')]
     targets += [image.attr(name) for image in tree.iter_elements("img") for name in _IMAGE_SOURCES]

@@ -4,6 +4,7 @@ import asyncio
 from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import Executor
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, time, timedelta
 from functools import partial
@@ -195,7 +196,8 @@ class Visit:
 
     async def _note_assets(self, capture: Capture) -> None:
         if self._settings.keep_assets and capture.media_type in HTML_TYPES:
-            self._assets |= dict.fromkeys(await self._parse(self._follower.read(capture), assets_of))
+            with suppress(PageRejected):  # the page is kept, and counted where it is read
+                self._assets |= dict.fromkeys(await self._parse(self._follower.read(capture), assets_of))
 
     async def _parse(self, response: Response | None, read: Callable[[Response], T]) -> T:
         """Off the event loop, or one large sitemap would make other sites' requests time out."""
