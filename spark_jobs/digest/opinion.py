@@ -20,18 +20,22 @@ SMOOTHING_STORIES = 2  # added to both sides of a rise, so that one story after 
 
 STORY_WEIGHT = 10**9  # stories are shared out in whole billionths, so that the order of addition cannot change a sum
 LOTS = 10**6
+MENTIONS_A_TASK = 2000  # at least, since each worker first loads the models
 
 
 def run(job: Job) -> Result:
-    close_share = job.settings.digest.closely_read_mentions / max(job.rows("mentions"), 1)
-    opinions = job.materialize(judge(job.table("mentions"), job.assets, close_share))
+    count = job.rows("mentions")
+    tasks = min(1 + count // MENTIONS_A_TASK, 4 * job.spark.sparkContext.defaultParallelism)
+    # A story's copies come together, so that the sentences which they share are read once.
+    mentions = job.table("mentions").repartition(tasks, "story_id").sortWithinPartitions("story_id")
+    opinions = job.materialize(judge(mentions, job.assets, job.settings.digest.closely_read_mentions / max(count, 1)))
     columns = ["url", "entity", "type", "polarity"]
     all_opinions = job.window("opinions").select("day", *columns).union(opinions.select(F.lit(job.day), *columns))
     pages = topic_pages(job.window("articles"), job.day)
     topic_sites = job.materialize(_count_by_site(pages, ["topic"]))
     entities = entity_days(job.materialize(entities_by_site(pages, all_opinions)), topic_sites)
     tables = {"opinions": opinions, "entity_days": entities, "topic_days": topic_days(topic_sites, entities)}
-    return Result(tables, rows_in=job.rows("mentions"))
+    return Result(tables, rows_in=count)
 
 
 def judge(mentions: DataFrame, assets: Broadcast[Assets], close_share: float) -> DataFrame:
