@@ -126,7 +126,7 @@ def _reports(view: View, days: list[date], column: str, wanted: str) -> list[Row
     return view.lake(
         f"""SELECT day, a.site, a.title, a.published_at, a.captured_at, a.url, story_id, event_id
         FROM articles a JOIN event_stories USING (day, story_id) JOIN events USING (day, event_id)
-        WHERE {column} = :wanted ORDER BY a.public_by, a.captured_at, a.url""",
+        WHERE {column} = :wanted ORDER BY a.public_by, a.captured_at, a.url, day""",
         days,
         wanted=wanted,
     ).to_pylist()
