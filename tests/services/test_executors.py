@@ -44,7 +44,8 @@ from spark_jobs.session import start_session
 from weblode.home import Home
 
 with start_session("secrets", Home.from_environment().settings()) as spark:
-    commands = [" ".join(child.cmdline()) for child in psutil.Process().children(recursive=True)]
+    # as_dict gives None for a child that has ended and is not reaped yet.
+    commands = [" ".join(child.as_dict()["cmdline"] or []) for child in psutil.Process().children(recursive=True)]
     print(json.dumps([dict(spark.sparkContext.getConf().getAll()), " ".join(commands)]))
 """
 
