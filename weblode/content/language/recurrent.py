@@ -21,17 +21,19 @@ class BiLSTM:
 
     @classmethod
     def from_arrays(cls, stored: Mapping[str, np.ndarray]) -> "BiLSTM":
-        # sigmoid(x) = (1 + tanh(x / 2)) / 2, so with three gates halved one call of tanh serves all four.
-        halved = np.array([0.5, 0.5, 0.5, 1], np.float32)[:, None, None]
-        return cls(stored["lstm_weights"] * halved, stored["lstm_bias"] * halved)
+        # sigmoid(x) = 1 / (1 + exp(-x)) and tanh(x) = 2 / (1 + exp(-2x)) - 1. So one call of exp serves all four gates,
+        # and numpy's takes half the time of its tanh.
+        scale = np.array([-1, -1, -1, -2], np.float32)[:, None, None]
+        return cls(stored["lstm_weights"] * scale, stored["lstm_bias"] * scale)
 
+    @np.errstate(over="ignore")  # dividing by infinity shuts a gate, as it should
     def states(self, inputs: np.ndarray, lengths: np.ndarray) -> np.ndarray:
         """Both directions' states at each row of `inputs`, which holds sequences of these lengths end to end."""
         width, units = inputs.shape[1], self.weights.shape[-1]
         ends = np.cumsum(lengths)
         mirrored = np.repeat(2 * ends - lengths - 1, lengths) - np.arange(len(inputs))
         forward = steps(ends - lengths, lengths)
-        states = np.empty((2, len(inputs), units), np.float32)
+        states = np.empty((len(inputs), 2, units), np.float32)
         for direction, walk in enumerate((forward, [mirrored[rows] for rows in forward])):
             joined = np.zeros((len(lengths), width + units), np.float32)
             cells = np.zeros((len(lengths), units), np.float32)
@@ -40,10 +42,9 @@ class BiLSTM:
                 joined[:, :width] = inputs[rows]
                 gates = joined @ self.weights[direction]
                 gates += self.bias[direction]
-                np.tanh(gates, out=gates)
-                gates[:3] += 1
-                cells *= gates[1]
-                cells += gates[0] * gates[3]
-                cells *= 0.5
-                joined[:, width:] = states[direction, rows] = np.tanh(cells) * gates[2] * 0.5
-        return np.hstack([states[0], states[1]])
+                np.exp(gates, out=gates)
+                gates += 1
+                cells /= gates[1]
+                cells += (2 / gates[3] - 1) / gates[0]
+                joined[:, width:] = states[rows, direction] = (2 / (1 + np.exp(-2 * cells)) - 1) / gates[2]
+        return states.reshape(len(inputs), 2 * units)

@@ -92,6 +92,7 @@ def _normed(states: np.ndarray, scale_and_bias: np.ndarray) -> np.ndarray:
     return states / np.sqrt((states * states).mean(axis=1, keepdims=True)) * scale_and_bias[0] + scale_and_bias[1]
 
 
+@np.errstate(over="ignore")
 def _gelu(values: np.ndarray) -> np.ndarray:
-    """Hendrycks and Gimpel's approximation by tanh, which numpy computes many times faster than erf."""
-    return 0.5 * values * (1 + np.tanh(values * (0.7978846 + 0.0356774 * values * values)))
+    """Hendrycks and Gimpel's approximation by tanh, in terms of exp, which numpy computes fastest."""
+    return values / (1 + np.exp(values * (-1.5957692 - 0.0713548 * values * values)))

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from functools import cache, lru_cache
-from itertools import count, repeat
+from itertools import compress, count, repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -21,7 +21,8 @@ from weblode.content.language.word_vectors import word_vectors
 NETWORK = "models/opinion-network.npz"
 WORDS = "lists/opinion_words.txt"
 FORMAT = 1
-BATCH = 256  # contexts read together, whose states stay in the processor's cache
+BATCH = 512  # contexts read together, whose states stay in the processor's cache
+PLAINLY_NEUTRAL = 0.5  # with this lead in the first network, the others would change no verdict of the tuning news
 _WORD_STEPS = np.array([-16, -8, -4, -2, -1, 0, 1, 2, 3, 5, 9, 17])
 _CLAUSES = 3  # counted on either side of a mention
 SIZES = {"tags": 256, "cues": 16, "distances": len(_WORD_STEPS) + 1, "clauses": 2 * _CLAUSES + 1}
@@ -36,6 +37,12 @@ class Inputs(NamedTuple):
     words: list[str]
     is_mention: np.ndarray
     traits: dict[str, np.ndarray]  # under the names of SIZES
+
+    def of(self, chosen: np.ndarray) -> "Inputs":
+        """Those of some of the contexts."""
+        kept = chosen.repeat(self.lengths)
+        traits = {name: values[kept] for name, values in self.traits.items()}
+        return Inputs(self.lengths[chosen], list(compress(self.words, kept.tolist())), self.is_mention[kept], traits)
 
 
 class Network:
@@ -53,15 +60,20 @@ class Network:
         for first in range(0, len(named), BATCH):
             rows = named[first : first + BATCH]
             inputs = network_inputs([contexts[row] for row in rows], [pairs[row][1] for row in rows])
-            vectors = word_vectors().table[word_vectors().rows(inputs.words)].astype(np.float32)
-            own = np.fromiter(map(self._row_of.get, inputs.words, repeat(0)), np.intp)
-            scores[rows] = np.mean([self._read(member, inputs, vectors, own) for member in self._members], axis=0)
-        return scores - scores[:, :1]
+            found = self._read(self._members[0], inputs)
+            if (is_open := found[:, 1:].max(axis=1) > -PLAINLY_NEUTRAL).any():
+                inputs = inputs.of(is_open)
+                found[is_open] += sum(self._read(member, inputs) for member in self._members[1:])
+                found[is_open] /= len(self._members)
+            scores[rows] = found
+        return scores
 
-    @staticmethod
-    def _read(arrays: Mapping[str, np.ndarray], inputs: Inputs, vectors: np.ndarray, own: np.ndarray) -> np.ndarray:
+    def _read(self, arrays: Mapping[str, np.ndarray], inputs: Inputs) -> np.ndarray:
         """From the mean state at the mentions, and the strongest sign that any word gives in the light of that."""
-        summed, lengths = vectors @ arrays["from_word"] + arrays["own"][own], inputs.lengths
+        words, lengths = list(dict.fromkeys(inputs.words)), inputs.lengths
+        meanings = word_vectors().table[word_vectors().rows(words)] @ arrays["from_word"]
+        meanings += arrays["own"][list(map(self._row_of.get, words, repeat(0)))]
+        summed = meanings.take(np.fromiter(map(dict(zip(words, count())).get, inputs.words), np.intp), axis=0)
         for name, values in inputs.traits.items():
             summed += arrays[name].take(values, axis=0)
         states, starts = BiLSTM.from_arrays(arrays).states(summed, lengths), np.cumsum(lengths) - lengths
@@ -69,7 +81,8 @@ class Network:
         at_mention = np.add.reduceat(states[inputs.is_mention], np.cumsum(mentions) - mentions) / mentions[:, None]
         strongest = np.maximum.reduceat(states @ arrays["of_word"], starts)
         strongest = np.maximum(strongest + at_mention @ arrays["of_mention"] + arrays["of_word_bias"], 0)
-        return np.hstack([at_mention, strongest]) @ arrays["output"] + arrays["output_bias"]
+        scores = np.hstack([at_mention, strongest]) @ arrays["output"] + arrays["output_bias"]
+        return scores - scores[:, :1]
 
 
 @cache
