@@ -42,6 +42,11 @@ class Home:
         return self.path / "airflow"
 
     @property
+    def cache(self) -> Path:
+        """Whatever is in it is made again when it is missed."""
+        return self.path / "cache"
+
+    @property
     def settings_file(self) -> Path:
         return self.path / "weblode.toml"
 

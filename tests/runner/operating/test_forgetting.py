@@ -30,6 +30,7 @@ from weblode.tables.forgotten import Forgotten, unfinished_requests
 from weblode.tables.warehouse import erasing
 from weblode.tables.warehouse.lease import Lease
 from weblode.tables.warehouse.ledger import Ledger
+from weblode.tables.warehouse.schema import alarmed_pages
 
 
 def weblode(*arguments):
@@ -113,10 +114,16 @@ def test_their_page_that_only_a_poll_has_seen_leaves_the_search_and_the_alarms(h
     for_alarms, search = RecentArticles(Ledger(home)), Search(home)
     assert len(for_alarms.read_new()[0]) == search.find(NAME).total == 1
     for_alarms.save()
+    with Ledger(home).engine.begin() as connection:
+        connection.execute(
+            alarmed_pages.insert(), [{"channel": "desk", "url": url, "raised_at": now} for url in (OWN, "b")]
+        )
     forget(home, USER)
     with pytest.raises(NoIndex):
         search.find(NAME)
-    assert not list((home.path / "cache").glob("alarm*"))
+    assert not list(home.cache.glob("alarm*"))
+    with Ledger(home).engine.connect() as connection:
+        assert [row.url for row in connection.execute(alarmed_pages.select())] == ["b"]
 
 
 def test_killed_at_any_moment_it_is_finished_at_the_next_use_or_has_not_begun(home):

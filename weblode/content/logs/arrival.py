@@ -85,7 +85,7 @@ def _coverages(
             changed, named = datetime.fromtimestamp(modified_at(path), zone), day_in_name(path, settings.path)
             # A file last written well before the day holds none of it, which spares opening a year of old logs.
             if possible := [day for day in days if changed.date() >= day - _DAY or named == day]:
-                found = coverage(path, settings, zone, home.path / "cache" / "logs")
+                found = coverage(path, settings, zone, home.cache / "logs")
                 for day in possible:
                     by_day[day][path] = found
         except FileNotFoundError:

@@ -8,9 +8,9 @@ from collections import Counter
 from datetime import date
 from functools import reduce
 from operator import or_
-from pathlib import Path
 
 import pyarrow.compute as pc
+from sqlalchemy import delete
 
 from weblode.base.errors import NeedsAttention, WeblodeError
 from weblode.base.filesystem.erasing import among
@@ -27,6 +27,7 @@ from weblode.tables.erasing import RunFolder, erase_from_run, is_readable, run_f
 from weblode.tables.manifest import was_written_whole
 from weblode.tables.warehouse.erasing import delete_among
 from weblode.tables.warehouse.ledger import Ledger
+from weblode.tables.warehouse.schema import alarmed_pages
 
 VISITED = WRITERS["visits"].pipeline
 
@@ -58,6 +59,9 @@ def forget_in_warehouse(ledger: Ledger, user: str, own: OwnPages) -> None:
     for table in personal_tables():
         for name, values in _unwanted_values(table, user, own).items():
             delete_among(ledger.engine, table, name, values)
+    with ledger.engine.begin() as connection:
+        for url in naming(own.captured, user):
+            connection.execute(delete(alarmed_pages).where(alarmed_pages.c.url == url))
 
 
 def forget_in_lake(ledger: Ledger, runs: list[RunFolder], user: str, own: OwnPages) -> Counter[str]:
@@ -88,18 +92,12 @@ def forget_in_archive(ledger: Ledger, user: str, own: OwnPages) -> Counter[str]:
     unwanted = (among("url", own.captured) & (pc.field("purpose") == "visit")) | among("url", named)
     erased = erase_captures(archive, unwanted)
     if named:
-        _delete_caches_of_archive(ledger.home.path / "cache")
+        for cached in ledger.home.cache.glob("*"):  # replay, the alarms and the search keep public pages there
+            remove_tree(cached) if cached.is_dir() else cached.unlink(missing_ok=True)
     if named and (showing := _first_public_days(ledger, named)):
         runs = ", ".join(f"{pipeline} from {day} on" for pipeline, day in showing.items())
         raise WeblodeError(f"Their own page was public, and other pipelines have it. Run again: {runs}.")
     return Counter({"the archive": erased})
-
-
-def _delete_caches_of_archive(cache: Path) -> None:
-    """Those of replay, the alarms and the search hold public pages. Each is made again."""
-    for file in [*cache.glob("replay-*"), cache / "alarm-articles.parquet"]:
-        file.unlink(missing_ok=True)
-    remove_tree(cache / "recent-stories")
 
 
 def _first_public_days(ledger: Ledger, urls: list[str]) -> dict[str, date]:

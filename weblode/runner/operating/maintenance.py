@@ -60,7 +60,7 @@ def summary(deleted: Counter[str]) -> str:
 
 def _clear_earlier_plans(home: Home) -> None:
     """Once for each home: those of the first release hold secrets."""
-    if not (done := home.path / "cache" / "plans-cleared").exists():
+    if not (done := home.cache / "plans-cleared").exists():
         for file in (run.path / PLAN for pipeline in PIPELINES for run in run_folders(home, pipeline)):
             with suppress(FileNotFoundError, ValueError):
                 if json.loads(cleared := without_secrets(plan := file.read_bytes())) != json.loads(plan):

@@ -80,7 +80,7 @@ def test_an_article_raises_one_alarm_and_its_reprints_and_other_reports_none(hom
     assert alarm["title"] == f"新闻提醒：{FLOOD[0]}" and url in alarm["message"]
     publish(sites[1], ("五十年一遇！临江洪水来袭", FLOOD[1] + "\n（来源：临江日报）"))
     hour(home)
-    (home.path / "cache" / "alarm-articles.parquet").unlink()
+    (home.cache / "alarm-articles.parquet").unlink()
     publish(sites[2], FLOOD)
     publish(sites[1], RESCUE)
     hour(home)

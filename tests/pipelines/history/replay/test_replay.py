@@ -75,7 +75,7 @@ def test_the_index_follows_the_archive_and_survives_its_own_deletion(home):
     first.unlink()
     assert index.sites(1) == [("paper.example", 1, at(2), at(2))]
     assert len(index.captures(URL)) == 1
-    shutil.rmtree(home.path / "cache")
+    shutil.rmtree(home.cache)
     assert [capture.captured_at for capture in index.captures(URL)] == [at(2)]
 
 

@@ -33,7 +33,7 @@ def test_what_was_captured_since_the_last_history_is_found_at_once(home):
     capture(home, "http://b.example/1", 2, text=f"{TEXT}今天车流平稳。")
     assert hits(search, offset=1) == [("a.example", 2)]
     assert search.story(search.find("车流").hits[0].story_id).copies[1].site == "b.example"
-    shutil.rmtree(home.path / "cache")
+    shutil.rmtree(home.cache)
     assert hits(Search(home)) == [("old.example", 1), ("a.example", 2)]
 
     publish_index(home, [story("大桥通车", TEXT, str(DAY), sites=("new.example",))], DAY + timedelta(2))

@@ -47,7 +47,7 @@ class RecentArticles:
 
     def __init__(self, ledger: Ledger) -> None:
         self._ledger, self._settings, self._archive = ledger, ledger.home.settings(), Archive(ledger.home.archive)
-        self._file = ledger.home.path / "cache" / "alarm-articles.parquet"
+        self._file = ledger.home.cache / "alarm-articles.parquet"
         self._since = datetime.now(UTC) - WINDOW
         self._unsaved: list[Row] = []
 

@@ -17,7 +17,7 @@ SECONDS_PER_SITE = 300  # so that one site's backlog delays no alarm by more; th
 
 def poll_sites(home: Home) -> list[SiteReport]:
     """Only one crawl may run at a time."""
-    settings, archive, rota = home.settings(), Archive(home.archive), Rota(home.path / "cache" / "polled-lists.json")
+    settings, archive, rota = home.settings(), Archive(home.archive), Rota(home.cache / "polled-lists.json")
     day, seconds = today(settings.zone), min(settings.watch.seconds_per_site, SECONDS_PER_SITE)
     budgets = {"lists_per_site": settings.watch.lists_per_poll, "seconds_per_site": seconds}
     crawl = start_crawl(archive, settings.crawl, "watch", day, html_only=False)

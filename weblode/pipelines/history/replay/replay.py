@@ -31,7 +31,7 @@ class Content(NamedTuple):
 class Replay:
     def __init__(self, home: Home) -> None:
         self._archive = Archive(home.archive)
-        self.index = ReplayIndex(self._archive, home.path / "cache")
+        self.index = ReplayIndex(self._archive, home.cache)
 
     def find(self, url: str, moment: datetime) -> Snapshot | None:
         """The capture nearest in time, at the end of its redirects; or the last of them that the archive holds."""

@@ -141,7 +141,7 @@ class Search:
 
 def _searcher(home: Home, folder: StoredPath, day: date | None) -> tantivy.Searcher:
     try:
-        index = open_index(checked(folder), home.path / "cache" / "search")
+        index = open_index(checked(folder), home.cache / "search")
     except (OSError, ValueError) as error:
         raise WeblodeError(
             f"The search index at {folder} cannot be read ({error}). Run `weblode run history --day {day}`."

@@ -40,7 +40,7 @@ class RecentIndex:
     def __init__(self, home: Home, after: date | None) -> None:
         """`after` is the last day that `history` has."""
         self._home, self._archive, self._zone, self.after = home, Archive(home.archive), home.settings().zone, after
-        self._folder = home.path / "cache" / "recent-stories" / str(after)
+        self._folder = home.cache / "recent-stories" / str(after)
 
     def searcher(self) -> tantivy.Searcher | None:
         try:
