@@ -5,7 +5,7 @@ from pyspark.sql import DataFrame, Window
 from pyspark.sql import functions as F
 
 from spark_jobs.reprints.links import Batches
-from spark_jobs.reprints.stories import page_key
+from spark_jobs.reprints.stories import capture_key
 from weblode.content.reprints.candidates import NEIGHBOURS
 from weblode.content.reprints.symbols import fingerprints, folded, symbols
 
@@ -21,7 +21,7 @@ def possible_originals(new: DataFrame, earlier: DataFrame) -> DataFrame:
     """The url and captured_at of each earlier article that `shared_counts` would pair with a new one."""
     each = F.explode("fingerprints").alias("fingerprint")
     sharing = earlier.select("url", "captured_at", each).join(new.select(each), "fingerprint", "semi")
-    in_order = Window.partitionBy("fingerprint").orderBy(page_key())
+    in_order = Window.partitionBy("fingerprint").orderBy(capture_key())
     is_paired = F.lag("url").over(in_order).isNull() | F.lead("url", NEIGHBOURS).over(in_order).isNull()
     return sharing.withColumn("is_paired", is_paired).where("is_paired").select("url", "captured_at").distinct()
 

@@ -33,10 +33,10 @@ def assign_stories(articles: DataFrame, earlier: Stories, materialize: Materiali
     merged_before = small_frame(articles.sparkSession, "story_id string, merged_into string", current.items())
     known, old = (renamed(rows, merged_before) if current else rows for rows in (earlier.stories, earlier.articles))
     name = F.left(F.sha2(F.concat_ws(" ", "url", F.unix_micros("captured_at")), 256), F.lit(16))
-    new = articles.withColumns({"key": page_key() + NEW_PAGE_BIT, "story_id": name})
+    new = articles.withColumns({"key": capture_key() + NEW_PAGE_BIT, "story_id": name})
 
     columns = ("key", "site", "title", "text")
-    pages = new.select(*columns).unionByName(earlier.articles.withColumn("key", page_key()).select(*columns))
+    pages = new.select(*columns).unionByName(earlier.articles.withColumn("key", capture_key()).select(*columns))
     count = pages.count()
     verdicts = judge_links(links_between(pages, count), _so_far(new, old, known), count, materialize)
 
@@ -58,7 +58,7 @@ def renamed(rows: DataFrame, merges: DataFrame, column: str = "story_id") -> Dat
     return rows.join(changes, column, "left").withColumn(column, F.coalesce("new_id", column)).drop("new_id")
 
 
-def page_key() -> Column:
+def capture_key() -> Column:
     return F.shiftrightunsigned(F.xxhash64("url", "captured_at"), 2)
 
 
@@ -67,7 +67,7 @@ def _so_far(new: DataFrame, old: DataFrame, known: DataFrame) -> DataFrame:
     starts = known.groupBy("story_id").agg(F.min("started_at").alias("started_at"))
     columns = ("key", "started_at", "story_id", "is_roundup")
     pages = new.withColumns({"started_at": F.col("captured_at"), "is_roundup": F.lit(False)}).select(*columns)
-    return pages.unionByName(old.withColumn("key", page_key()).join(starts, "story_id").select(*columns))
+    return pages.unionByName(old.withColumn("key", capture_key()).join(starts, "story_id").select(*columns))
 
 
 def _describe(articles: DataFrame, known: DataFrame) -> DataFrame:

@@ -37,12 +37,13 @@ _MONTHS = {name[:size]: number for number, name in enumerate(_MONTH_NAMES.split(
 _ISO = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:|\d{8}T\d{4}", re.ASCII)
 _NUMBER = re.compile(r"(\d+)(?:[.,](\d+))?", re.ASCII)
 _DAWN = 5  # o'clock
+# The hours that lie past noon, by the part of the day.
 _PAST_NOON = {
     "p": range(12),
     "下午": range(12),
     "中午": range(3),
     "晚上": range(_DAWN, 12),
-}  # hours, by the part of the day
+}
 _CLOCK = re.compile(
     r"(?P<part>上午|下午|凌晨|早上|中午|晚上)?\s*(?<!\d)(?P<hour>\d\d?)[:时時点點]"
     r"(?:(?P<minute>\d\d?)(?:[:分](?P<second>\d\d?)(?:[.,](?P<fraction>\d+))?秒?|分)?)?"
