@@ -57,6 +57,11 @@ def read_parquet(spark: SparkSession, schema: StructType | str, *paths: StoredPa
     return rows.coalesce(1) if spark.conf.get("spark.sql.shuffle.partitions") == "1" else rows
 
 
+def tasks_for(spark: SparkSession, rows: int, rows_a_task: int, tasks_a_core: int = 1) -> int:
+    """No more than repay their start, for work that first loads a model. Several to a core even out their ends."""
+    return min(1 + rows // rows_a_task, tasks_a_core * spark.sparkContext.defaultParallelism)
+
+
 def _drop_yarn_defaults(jvm: Any) -> None:
     """Each scan and each write sends all of Hadoop's settings to its tasks. Two thirds of them are these."""
     for adds_them in ("org.apache.hadoop.mapred.JobConf", "org.apache.hadoop.mapreduce.Job"):

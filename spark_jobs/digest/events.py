@@ -39,10 +39,8 @@ def event_tables(job: Job, read: DataFrame) -> dict[str, DataFrame]:
 def _terms(read: DataFrame, stories: DataFrame) -> DataFrame:
     """Those of each story's earliest page."""
     outlets = F.sort_array(F.collect_set("outlet")).alias("outlets")
-    earliest = read.groupBy("story_id").agg(
-        _earliest("title", "keywords", "value", "word_discounts", *TERM_COLUMNS), outlets
-    )
-    described = earliest.select("story_id", "outlets", "page.*")
+    page = _earliest("title", "keywords", "value", "word_discounts", *TERM_COLUMNS)
+    described = read.groupBy("story_id").agg(page, outlets).select("story_id", "outlets", "page.*")
     return described.join(stories.select("story_id", "is_roundup"), "story_id", "left")
 
 
@@ -101,5 +99,4 @@ def _describe(read: DataFrame, members: DataFrame) -> DataFrame:
 
 
 def _earliest(*columns: str, among: Column | bool = True) -> Column:
-    order = F.struct(~F.lit(among), F.isnull("published_at"), "published_at", "url")
-    return F.min_by(F.struct(*columns), order).alias("page")
+    return F.first(F.when(F.col("is_earliest") & among, F.struct(*columns)), ignorenulls=True).alias("page")

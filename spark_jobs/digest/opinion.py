@@ -10,6 +10,7 @@ from pyspark.sql import functions as F
 from pyspark.sql.types import StructType
 
 from spark_jobs.job import Job, Result
+from spark_jobs.session import tasks_for
 from weblode.base.assets import Assets
 from weblode.pipelines.digest.analysis.polarity import SIGNS, signed
 from weblode.tables.catalog.digest.coverage_tables import ALL
@@ -20,12 +21,12 @@ SMOOTHING_STORIES = 2  # added to both sides of a rise, so that one story after 
 
 STORY_WEIGHT = 10**9  # stories are shared out in whole billionths, so that the order of addition cannot change a sum
 LOTS = 10**6
-MENTIONS_A_TASK = 2000  # at least, since each worker first loads the models
+MENTIONS_A_TASK = 2000
 
 
 def run(job: Job) -> Result:
     count = job.rows("mentions")
-    tasks = min(1 + count // MENTIONS_A_TASK, 4 * job.spark.sparkContext.defaultParallelism)
+    tasks = tasks_for(job.spark, count, MENTIONS_A_TASK, tasks_a_core=4)
     # A story's copies come together, so that the sentences which they share are read once.
     mentions = job.table("mentions").repartition(tasks, "story_id").sortWithinPartitions("story_id")
     opinions = job.materialize(judge(mentions, job.assets, job.settings.digest.closely_read_mentions / max(count, 1)))

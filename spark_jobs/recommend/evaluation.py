@@ -10,8 +10,9 @@ from spark_jobs.arrow import small_frame
 from spark_jobs.job import Job, Result
 from spark_jobs.recommend.profiles import item_actions, user_items, user_models
 from spark_jobs.recommend.ranking import MODEL_COLUMNS, fit_blend, library_of
-from spark_jobs.recommend.tasks import SavedRows, computed, computed_shares, tasks_for
+from spark_jobs.recommend.tasks import SavedRows, computed, computed_shares
 from spark_jobs.scratch import Scratch
+from spark_jobs.session import tasks_for
 from spark_jobs.shared_assets import SharedAssets
 from weblode.pipelines.recommend.batch.ranking.accuracy import Accuracy, HeldOut, Trial
 from weblode.pipelines.recommend.batch.ranking.blend import WEIGHTS
@@ -105,5 +106,5 @@ def evaluate(
         readings = held_out(saved.load())
         return len(readings.users), *readings.compare(Trial.joined([share.load() for share in shares]))
 
-    shares = computed_shares(scratch, try_share, tasks_for(scratch, count, READERS_A_TASK))
+    shares = computed_shares(scratch, try_share, tasks_for(scratch.spark, count, READERS_A_TASK))
     return computed(scratch, compare).load()

@@ -11,8 +11,9 @@ from pyspark.sql import DataFrame, Window
 from pyspark.sql import functions as F
 
 from spark_jobs.arrow import arrow_schema
-from spark_jobs.recommend.tasks import Saved, SavedRows, computed, computed_rows, tasks_for
+from spark_jobs.recommend.tasks import Saved, SavedRows, computed, computed_rows
 from spark_jobs.scratch import Scratch
+from spark_jobs.session import tasks_for
 from weblode.pipelines.recommend.batch.ranking.arrays import blocks
 from weblode.pipelines.recommend.batch.ranking.blend import Blend, Factors
 from weblode.pipelines.recommend.batch.ranking.library import ITEM_COLUMNS, Library
@@ -105,4 +106,4 @@ def all_lists(model: Callable[[], Ranker | Similarity], columns: str, size: int,
         loaded = model()
         return map(loaded.lists, blocks(np.arange(len(loaded.names)))[task::tasks])
 
-    return computed_rows(scratch, share, columns, tasks_for(scratch, size, ROWS_A_TASK))
+    return computed_rows(scratch, share, columns, tasks_for(scratch.spark, size, ROWS_A_TASK))

@@ -58,10 +58,6 @@ def computed_shares(scratch: Scratch, compute: Callable[[int, int], T], tasks: i
     return saved
 
 
-def tasks_for(scratch: Scratch, rows: int, rows_a_task: int) -> int:
-    return min(1 + rows // rows_a_task, scratch.spark.sparkContext.defaultParallelism)
-
-
 def computed_rows(
     scratch: Scratch, compute: Callable[[int, int], Iterable[pa.RecordBatch]], columns: str, tasks: int = 1
 ) -> DataFrame:

@@ -99,8 +99,18 @@ def _network_scores(characters: Characters, wanted: np.ndarray) -> tuple[np.ndar
     seen = np.r_[0, np.cumsum(wanted)]
     chosen = seen[starts + lengths] > seen[starts]
     starts, lengths = starts[chosen], lengths[chosen]
-    read = np.arange(lengths.sum()) + np.repeat(starts - np.cumsum(lengths) + lengths, lengths)
-    return read, entity_network().scores(Inputs(*(values[read] for values in inputs)), lengths)
+    # Reprints share most of their clauses, so each distinct one is read once.
+    rows, first_of = np.stack(inputs, axis=1), dict[bytes, int]()
+    places = enumerate(zip(starts.tolist(), (starts + lengths).tolist(), strict=True))
+    firsts = np.fromiter((first_of.setdefault(rows[start:end].tobytes(), n) for n, (start, end) in places), np.intp)
+    distinct, same_as = np.unique(firsts, return_inverse=True)
+    read, sizes = _positions(starts[distinct], lengths[distinct]), lengths[distinct]
+    scores = entity_network().scores(Inputs(*(values[read] for values in inputs)), sizes)
+    return _positions(starts, lengths), scores[_positions((np.cumsum(sizes) - sizes)[same_as], lengths)]
+
+
+def _positions(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    return np.arange(lengths.sum()) + np.repeat(starts - np.cumsum(lengths) + lengths, lengths)
 
 
 def _pieces(text: str) -> Iterator[str]:

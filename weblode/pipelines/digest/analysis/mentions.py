@@ -52,32 +52,47 @@ class Reading(NamedTuple):
     name_weights: list[float]
 
 
+class Parsed(NamedTuple):
+    article: Document
+    text: str  # the headline, a line break and the article's text
+    headline: range  # without the name of its column
+    spans: list[tuple[int, int]]  # of the sentences, the headline first
+    sources: set[str]
+    mentions: list[Mention]
+
+
 def read_articles(articles: Sequence[Document], assets: Assets) -> list[Reading]:
+    return describe(parse(articles, assets), assets)
+
+
+def parse(articles: Sequence[Document], assets: Assets) -> list[Parsed]:
     texts = [f"{' '.join(article.title.split())}\n{article.text}" for article in articles]
-    entities = find_entities(texts, assets)
+    return [_parsed(*each, assets) for each in zip(articles, texts, find_entities(texts, assets), strict=True)]
+
+
+def describe(parsed: Sequence[Parsed], assets: Assets) -> list[Reading]:
+    articles = [each.article for each in parsed]
     keywords = extract_keywords(articles, assets, KEYWORDS_PER_PAGE)
-    outlets = [article.site_names for article in articles]
-    return [
-        _read(*each, assets) for each in zip(texts, entities, keywords, news_values(articles), outlets, strict=True)
-    ]
+    return [_reading(*each, assets) for each in zip(parsed, keywords, news_values(articles), strict=True)]
 
 
-def _read(
-    text: str, entities: list[Entity], keywords: Keywords, value: float, outlet: Sequence[str], assets: Assets
-) -> Reading:
+def _parsed(article: Document, text: str, entities: list[Entity], assets: Assets) -> Parsed:
     credits = Credits(simplified(text))
     headline_end = text.index("\n")
     spans = [(0, min(headline_end, LONGEST_SENTENCE)), *_sentences(text, headline_end, credits)]
     named = [entity for entity in entities if entity.type != "time" and not _is_incidental(text, entity)]
-    users = user_names(assets)
     column = _COLUMN.match(text, 0, headline_end)
     headline = range(column.end() if column else 0, headline_end)
-    sources = _sources(named, credits, headline, users) | set(outlet)
+    sources = _sources(named, credits, headline, user_names(assets)) | set(article.site_names)
     subjects = [entity for entity in named if entity.name not in sources and not credits.covers(entity.start)]
-    mentions = list(_mentions(text, spans, subjects, assets))
+    return Parsed(article, text, headline, spans, sources, list(_mentions(text, spans, subjects, assets)))
+
+
+def _reading(parsed: Parsed, keywords: Keywords, value: float, assets: Assets) -> Reading:
+    _, text, headline, spans, sources, mentions = parsed
     left_out = {source.lower() for source in sources}
     names = leading_names((mention.short or mention.name, mention.sentence_number) for mention in mentions)
-    opening = "\n".join(text[start:end] for start, end in spans[1:] if start < headline_end + TEXT_READ)
+    opening = "\n".join(text[start:end] for start, end in spans[1:] if start < headline.stop + TEXT_READ)
     words = leading_words(text[headline.start : spans[0][1]], opening, keywords + names, left_out, assets)
     types = {(mention.short or mention.name).lower(): mention.type for mention in mentions}
     return Reading(
