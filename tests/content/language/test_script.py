@@ -25,3 +25,12 @@ def test_latin_words_keep_one_space_between_them():
 
 def test_no_character_becomes_one_that_fonts_lack():
     assert simplified("張錤與𠮷田") == "张錤与𠮷田"
+
+
+def test_a_character_that_changes_only_in_some_words_does():
+    words = ["沈默", "沈阳", "回覆", "覆盖", "藉口", "瞭解", "英哩", "甦醒"]
+    assert list(map(simplified, words)) == ["沉默", "沈阳", "回复", "覆盖", "借口", "了解", "英里", "苏醒"]
+
+
+def test_broken_does_not_become_unfired_clay():
+    assert simplified("打坏了毛坯，機器壞了") == "打坏了毛坯，机器坏了"

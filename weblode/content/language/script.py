@@ -10,7 +10,9 @@ from weblode.base.characters import normalised
 
 SURROGATE = re.compile("[\ud800-\udfff]")
 # Some simplified forms, such as that of 錤, are so new that most fonts lack them. The traditional one then stays.
-_RARE = re.compile("[\u9fa6-\u9fff\U00020000-\U000323af]")
+# So does the 坏 of 打坏, which OpenCC takes for an old form of 坯.
+_UNWANTED = re.compile("[坯\u9fa6-\u9fff\U00020000-\U000323af]")
+_IN_PHRASES = "沈覆藉瞭哩衹甦"  # these change only in some words, as 回覆 does
 
 # Full-width letters and digits, and typographers' spaces. Chinese punctuation stays as it is.
 WIDE = re.compile("[０-９Ａ-Ｚａ-ｚ＋－．＆％\u2002-\u200a]")
@@ -24,11 +26,11 @@ def simplified(text: str) -> str:
 
     A lone surrogate, which native code cannot take as UTF-8, becomes U+FFFD.
     """
-    if text.isascii():
+    if text.isascii() or not _convertible().search(text):
         return text
     text = SURROGATE.sub("\ufffd", text)
     converted = _converter().convert(text)
-    return text if converted == text else _RARE.sub(lambda match: text[match.start()], converted)
+    return text if converted == text else _UNWANTED.sub(lambda match: text[match.start()], converted)
 
 
 def tidied(text: str) -> str:
@@ -41,6 +43,15 @@ def tidied(text: str) -> str:
 def spelling(term: str) -> str:
     """The one spelling that a keyword has in every table: normalised, simplified, tidied and in lower case."""
     return simplified(tidied(" ".join(normalised(term).split()))).lower()
+
+
+@cache
+def _convertible() -> re.Pattern[str]:
+    """Most texts have no such character, and looking for one takes a fifth of the time of converting."""
+    characters = list(map(chr, range(0x2E80, 0xA000)))
+    converted = _converter().convert(" ".join(characters)).split(" ")
+    changing = "".join(old for old, new in zip(characters, converted, strict=True) if old != new)
+    return re.compile(f"[{changing}{_IN_PHRASES}\ud800-\udfff\uf900-\ufaff\U00020000-\U000323af]")
 
 
 @cache

@@ -1,7 +1,6 @@
 """The sentences that name an entity, which are all that opinion is read from."""
 
 from collections.abc import Iterator
-from functools import lru_cache
 from itertools import islice
 
 from weblode.content.language.phrases import occurrences
@@ -15,12 +14,7 @@ MARK = "\ue000"  # stands for the entity; a private character, which the segment
 
 
 def folded(text: str, entity: str) -> tuple[str, str]:
-    return _plain(text).replace(MARK, " "), _plain(entity).strip()
-
-
-@lru_cache(maxsize=256)  # a sentence is read for each of its names
-def _plain(text: str) -> str:
-    return simplified(text).lower()
+    return simplified(text).lower().replace(MARK, " "), simplified(entity).lower().strip()
 
 
 def mentions(text: str, entity: str) -> Iterator[tuple[int, int]]:
