@@ -1,10 +1,10 @@
 """A home of 1,000 days beside one of 10: what a new day, `status`, `--stale`, Health and a search cost in each.
 
 The past days are entered in the ledger and the lake without Spark, with the inputs, settings and checks that real runs
-record, and empty tables. Each brought a WARC file of articles, which one real run of `history` reads. The new day is
-real. Times are CPU times, with those of Spark.
+record, and empty tables. Each brought a WARC file of articles, which one real run of `history` reads, and a hundred
+events for `recommend`, likewise. The new day is real. Times are CPU times, with those of Spark.
 
-python -m benchmarks.age [--days 1000] [--pipelines interests history digest] [--folder FOLDER]
+python -m benchmarks.age [--days 1000] [--pipelines interests history digest recommend] [--folder FOLDER]
 """
 
 import argparse
@@ -26,6 +26,7 @@ import pyarrow.parquet as pq
 from sqlalchemy import insert
 
 from benchmarks.measuring import measure
+from benchmarks.recommend import write_events, write_items
 from benchmarks.search import stories
 from tests.apps.web.filling import client_of
 from weblode.base.days import days_between, today
@@ -50,6 +51,7 @@ from weblode.tables.warehouse.ledger_copy import save_all_copies
 
 WEBLODE = str(Path(sys.executable).with_name("weblode"))
 YOUNG_DAYS, ARTICLES_A_DAY, VISITS, FORGOTTEN = 10, 10, 20_000, 50_000
+READERS, ITEMS, EVENTS_A_DAY = 100, 500, 100  # of the repository
 USED = ("the setting timezone", "[interests] window_days", "[digest] window_days", "lists/dictionary", "lists/names")
 WORDS = ("公司", "发展", "北京", "市场", "记者")
 
@@ -158,10 +160,17 @@ def costs(home: Home, age: int, news: list[dict], pipelines: list[str]) -> dict[
         capture(home, day, articles)
     maintain(Ledger(home), datetime.now(UTC))
     weblode(home, "run", "history", "--day", days[-1])
+    items, events = home.path / "items.jsonl", home.path / "events.csv"
+    repository = ["--items", items, "--events", events]
+    if "recommend" in pipelines:
+        write_items(items, ITEMS)
+        write_events(events, READERS, ITEMS, age * EVENTS_A_DAY)
+        weblode(home, "run", "recommend", "--day", days[-1], *repository)
+        write_events(events, READERS, ITEMS, EVENTS_A_DAY)
 
     chance, urls, log = random.Random(0), capture(home, new_day, todays), home.path / "visits.log"
     log.write_text("".join(f"reader{chance.randrange(2000)} {chance.choice(urls)}\n" for _ in range(VISITS)))
-    own = {"interests": ["--offline", "--log", log], "digest": ["--offline"]}
+    own = {"interests": ["--offline", "--log", log], "digest": ["--offline"], "recommend": repository}
     found = {}
     for pipeline in pipelines:
         before = stored_bytes(home)
@@ -190,7 +199,7 @@ def looking(home: Home, days: list[date]) -> dict[str, float]:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--days", type=int, default=1000)
-    parser.add_argument("--pipelines", nargs="*", default=["interests", "digest", "history"])
+    parser.add_argument("--pipelines", nargs="*", default=["interests", "digest", "history", "recommend"])
     parser.add_argument("--folder", type=Path, help="an empty one, in which the homes are left")
     arguments = parser.parse_args()
     files = sorted((Path(os.environ["WEBLODE_TEST_DATA"]) / "news").glob("*.jsonl.gz"))
