@@ -18,7 +18,7 @@ def write(folder, rows):
 
 
 def test_learns_the_users_own_words(tmp_path):
-    slang = {"Positive": "这回真是绝绝子", "negative": "这回又摆烂躺平", "neutral": "周末照常营业"}
+    slang = {"Positive": "这回又开了三盏灯", "negative": "这回又开了两扇窗", "neutral": "周末照常营业"}
     rows = [
         {"text": f"第{number}号店{words}。", "entity": f"第{number}号店", "polarity": polarity}
         for number in range(60)

@@ -29,9 +29,10 @@ from weblode.content.language.opinion.model import (
 )
 from weblode.content.language.opinion.network import NETWORK, Network
 from weblode.content.language.opinion.polarity import opinion_model
-from weblode.content.training.news_labels import LabelledSentence, labelled_sentences
+from weblode.content.training.news_labels import LabelledSentence
 from weblode.content.training.opinion_examples import (
     LabelledOpinion,
+    judged_sentences,
     labelled_opinion,
     pattern_examples,
     read_passages,
@@ -119,7 +120,7 @@ def fit_shipped(sentences: Examples, passages: Examples, tuning: Examples, netwo
 
 def encoder_sentences(data: Path, model: Model) -> tuple[list[LabelledSentence], np.ndarray]:
     """What the encoder learns from, and each sentence's chance to be drawn."""
-    sentences = [each for each in labelled_sentences(data, tuning=False) if each.spans]
+    sentences = judged_sentences(data, tuning=False)
     owners = [number for number, each in enumerate(sentences) for _ in each.polarities]
     pairs = [(each.text, name) for each in sentences for name in each.polarities]
     linear = feature_matrix(pairs) @ model.weights[SENTENCE].T

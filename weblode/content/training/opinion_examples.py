@@ -12,7 +12,7 @@ from weblode.content.language.opinion.corrections import parse_polarity
 from weblode.content.language.opinion.features import CUES
 from weblode.content.language.script import simplified
 from weblode.content.language.sections import read_sections
-from weblode.content.training.news_labels import labelled_sentences
+from weblode.content.training.news_labels import LABELS, OPINION_LABELS, LabelledSentence, labelled_sentences
 from weblode.content.training.split import is_held_out
 
 SOHU = "opinion/sohu2022.jsonl.gz"
@@ -27,8 +27,8 @@ _PATTERNS = {
     },
     "lauds": {"positive": "网友#@ @受到#", "neutral": "@#了对方", "negative": "观众不#@"},
     "attacks": {"negative": "网友#@ @遭到# @被#", "neutral": "@#了对方 @没有被#"},
-    "beats": {"positive": "@#对手", "negative": "对手#@"},
-    "loses": {"positive": "对手#@", "negative": "@#对手"},
+    "beats": {"positive": "@#对手 @昨晚以3比1#了卫冕冠军", "negative": "对手#@ 卫冕冠军昨晚以3比1#了@"},
+    "loses": {"positive": "对手#@ 东道主在首轮比赛中#@", "negative": "@#对手 @在首轮比赛中#东道主"},
     "says": {"neutral": "@#，会议下周举行 据@# 他在@#，双方将继续沟通 @方面#，新品将于下月发布 记者从@# 编辑：@ 图为@"},
 }
 _PATTERN_REPEATS = 40
@@ -55,8 +55,13 @@ def read_passages(data: Path, *, held_out: bool) -> list[LabelledOpinion]:
     return [labelled_opinion(row, f"{SOHU}, line {n}") for n, row in rows if is_held_out(row["id"]) == held_out]
 
 
+def judged_sentences(data: Path, *, tuning: bool) -> list[LabelledSentence]:
+    files = LABELS, OPINION_LABELS
+    return [each for file in files for each in labelled_sentences(data, tuning=tuning, file=file) if each.spans]
+
+
 def read_sentences(data: Path, *, tuning: bool) -> list[LabelledOpinion]:
-    sentences = labelled_sentences(data, tuning=tuning)
+    sentences = judged_sentences(data, tuning=tuning)
     return [LabelledOpinion(each.text, *judged) for each in sentences for judged in each.polarities.items()]
 
 

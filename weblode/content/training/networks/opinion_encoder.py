@@ -25,10 +25,11 @@ MARK_WORDS = "某人", "某地", "某公司"  # whose meanings the marks get
 LATIN_PIECES = 2500  # the commonest
 HIDDEN_SHARE = 0.65  # of names: only a hidden name is ever judged, but the names around it are shown
 FIXED_LAYERS = 3  # the lowest, which saves a sixth of the time
-EPOCHS = 2
+EPOCHS = 4
 RATE, DECAY = 1.2e-4, 0.01
 BATCH_PIECES = 800
 STEPS_A_DEVIATION = 12  # of a stored weight: any finer only makes the file larger
+HAS_BFLOAT16 = bool(torch.cpu.get_capabilities().get("avx512_bf16"))  # without it, such numbers are far slower
 _CHINESE = re.compile(r"▁?[一-鿿]+")
 _LATIN = re.compile(r"▁?([a-z]{1,8}|[0-9]{1,4}%?|[!-~。、“”‘’《》【】「」—·])|▁")
 _DENSE = {
@@ -60,7 +61,8 @@ class FineTuned(nn.Module):
     def forward(self, examples: Sequence[Example]) -> torch.Tensor:
         """Scores by hidden name, from the mean state at its places."""
         rows = nn.utils.rnn.pad_sequence([torch.tensor(each.rows) for each in examples], True, PADDING)
-        states = self.encoder(rows, attention_mask=rows != PADDING).last_hidden_state
+        with torch.autocast("cpu", enabled=HAS_BFLOAT16):
+            states = self.encoder(rows, attention_mask=rows != PADDING).last_hidden_state.float()
         names = [(number, places) for number, each in enumerate(examples) for places in each.places]
         pooling = torch.zeros(len(names), *rows.shape)
         for name, (number, places) in enumerate(names):
