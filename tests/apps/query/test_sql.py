@@ -56,6 +56,20 @@ def test_every_name_that_is_listed_can_be_queried_in_an_empty_home(home, sql):
     assert sql(" UNION ALL ".join(f"SELECT count(*) FROM {name}" for name in names)) == [(0,)] * len(names)
 
 
+@pytest.mark.parametrize("view", analyst_views())
+def test_a_view_has_the_columns_that_the_migrations_leave_it_with(home, sql, view):
+    in_warehouse = query(home, f"SELECT name FROM pragma_table_info('{view}')")
+    assert sql(f"SELECT column_name FROM (DESCRIBE {view})") == in_warehouse
+
+
+def test_events_rank_by_importance_as_in_the_digest_and_the_warehouse(home, sql):
+    event = {"url": "u", "summary": "", "stories": 1, "pages": 1}
+    events = [("widely told", 5, 1.0), ("important", 2, 9.0)]
+    put(home, events=[event | {"event_id": name, "sites": sites, "importance": value} for name, sites, value in events])
+    ranked = "SELECT event_id FROM ranked_events ORDER BY rank"
+    assert sql(ranked) == query(home, ranked) == [("important",), ("widely told",)]
+
+
 def test_only_the_tables_that_a_query_names_are_opened(home, sql):
     put(home, visits=[visit("ann")])
     remove_tree(put(home, pages=[]).folder / "pages")

@@ -18,7 +18,9 @@ from weblode.tables.warehouse.schema import LEDGER_TABLES
 
 LISTING = "tables"
 
-_VIEW = re.compile(r"(?P<remark>(?:\s*--[^\n]*\n)*)\s*CREATE VIEW (?P<name>\w+) AS\s(?P<query>.*)", re.DOTALL)
+_VIEW = re.compile(
+    r"(?P<remark>(?:\s*--[^\n]*\n)*)\s*CREATE (?:OR REPLACE )?VIEW (?P<name>\w+) AS\s(?P<query>.*)", re.DOTALL
+)
 _ARROW_TYPES = {
     bool: pa.bool_(),
     int: pa.int64(),
@@ -36,7 +38,7 @@ class View(NamedTuple):
 
 @cache
 def analyst_views() -> dict[str, View]:
-    """The warehouse's own definitions. Run over the lake, they cover every day, and no rows need copying."""
+    """The warehouse's latest definitions. Run over the lake, they cover every day, and no rows need copying."""
     paths = sorted(bundled("sql").glob("*.sql"))
     statements = (statement for path in paths for statement in sqlparse.split(path.read_text(encoding="utf-8")))
     return {
