@@ -49,8 +49,7 @@ def importance(values: list[float], outlets: list[list[str]]) -> float:
     for carriers in outlets:
         reports.update(dict.fromkeys(carriers, 1 / len(carriers)))
     coverage = (len(reports) + sum(count**REPORTS_POWER for count in reports.values())) / 2
-    best = sorted(values)[len(values) // 2 :]  # an event's sidelights do not lessen it
-    return round((sum(best) / len(best)) ** VALUE_POWER * coverage, 4)
+    return round(max(values) ** VALUE_POWER * coverage, 4)  # an event's sidelights do not lessen it
 
 
 def _events(members: csr_array, stories: pa.Table, profiles: Profiles) -> Iterator[Row]:
