@@ -1,8 +1,10 @@
 import csv
+from collections import defaultdict
 from itertools import pairwise
 
 import pytest
 
+from weblode.base.formats.json_lines import read_json_lines
 from weblode.content.training.news_labels import LABELS, OPINION_LABELS, OTHERS, labelled_sentences, read_articles
 from weblode.content.training.split import is_held_out
 
@@ -23,3 +25,12 @@ def test_every_name_lies_in_its_sentence_and_no_tuning_sentence_is_trained_on(da
 def test_no_held_out_row_of_a_corpus_has_labels(data, file):
     labelled = {row["id"] for row in csv.DictReader(file.read_text().splitlines(), delimiter="\t")}
     assert not [row["id"] for row in read_articles(data, OTHERS) if row["id"] in labelled and is_held_out(row["id"])]
+
+
+@pytest.mark.parametrize("scored", ["entities", "opinion"])
+def test_no_labelled_sentence_overlaps_a_scored_passage(data, file, scored):
+    labelled = defaultdict(list)
+    for row in csv.DictReader(file.read_text().splitlines(), delimiter="\t"):
+        labelled[row["id"]].append((int(row["start"]), int(row["end"])))
+    for _, row in read_json_lines(data / f"today/{scored}.jsonl"):
+        assert not any(start < row["end"] and row["start"] < end for start, end in labelled[row["id"]]), row["id"]
