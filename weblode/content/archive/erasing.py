@@ -3,8 +3,8 @@
 import os
 import struct
 import zlib
-from collections import defaultdict
-from collections.abc import Collection
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
@@ -15,9 +15,11 @@ import pyarrow.compute as pc
 
 from weblode.base.errors import NeedsAttention
 from weblode.base.filesystem.erasing import among, erase_rows
-from weblode.base.filesystem.files import StoredPath, copy_whole, on_local_disk
+from weblode.base.filesystem.files import StoredPath, copy_whole, dataset, on_local_disk
 from weblode.content.archive.archive import Archive
-from weblode.content.archive.index import Capture
+from weblode.content.archive.index import IS_OWN_ROW, SCHEMA, Capture
+from weblode.content.archive.merging import sources_of, warc_of
+from weblode.content.archive.records import read_records
 
 _GZIP_HEAD, _GZIP_TAIL_BYTES = b"\x1f\x8b\x08\0\0\0\0\0\0\xff", 8
 _BLOCK_HEAD_BYTES, _BLOCK_BYTES = 5, 0xFFFF  # of deflate's blocks that are not compressed (RFC 1951, 3.2.4)
@@ -41,7 +43,8 @@ def erase_captures(archive: Archive, unwanted: pc.Expression) -> int:
     records = {_place(capture) for capture in captures if capture.url == capture.final_url}
     alike = among("final_url", {capture.final_url for capture in captures})
     offsets = defaultdict(list)
-    for file, offset in sorted(records - set(map(_place, archive.captures(~unwanted & alike)))):
+    records -= set(map(_place, archive.captures(~unwanted & alike)))
+    for file, offset in sorted(records | set(_revisits(archive, unwanted))):
         offsets[file].append(offset)
     for file, of_file in offsets.items():
         _blank_records(archive.folder / file, of_file)
@@ -50,6 +53,19 @@ def erase_captures(archive: Archive, unwanted: pc.Expression) -> int:
 
 def _place(capture: Capture) -> tuple[str, int]:
     return capture.file, capture.offset
+
+
+def _revisits(archive: Archive, unwanted: pc.Expression) -> Iterator[tuple[str, int]]:
+    """A revisit's row leads to its original, so its own record is sought in the files that its index stands for."""
+    watched = unwanted & IS_OWN_ROW & (pc.field("purpose") == "watch")
+    for index in archive.index_files():
+        if not (urls := set(dataset([index], SCHEMA).to_table(["url"], filter=watched)["url"].to_pylist())):
+            continue
+        for file in map(warc_of, sources_of(index)):
+            if (archive.folder / file).exists():
+                with on_local_disk(archive.folder / file) as local:
+                    records = read_records(local, Counter())
+                    yield from ((file, r.offset) for r in records if r.is_revisit and r.response.url in urls)
 
 
 def _blank_records(warc: StoredPath, offsets: list[int]) -> None:
