@@ -11,6 +11,10 @@ from weblode.content.training.split import is_held_out
 pytestmark = pytest.mark.parametrize("file", [LABELS, OPINION_LABELS], ids=["news", "opinion"])
 
 
+def rows_of(file):
+    return csv.DictReader(file.read_text().splitlines(), delimiter="\t")
+
+
 def test_every_name_lies_in_its_sentence_and_no_tuning_sentence_is_trained_on(data, file):
     fitted, tuning = (
         list(labelled_sentences(data, tuning=False, file=file)),
@@ -23,14 +27,14 @@ def test_every_name_lies_in_its_sentence_and_no_tuning_sentence_is_trained_on(da
 
 
 def test_no_held_out_row_of_a_corpus_has_labels(data, file):
-    labelled = {row["id"] for row in csv.DictReader(file.read_text().splitlines(), delimiter="\t")}
+    labelled = {row["id"] for row in rows_of(file)}
     assert not [row["id"] for row in read_articles(data, OTHERS) if row["id"] in labelled and is_held_out(row["id"])]
 
 
 @pytest.mark.parametrize("scored", ["entities", "opinion"])
 def test_no_labelled_sentence_overlaps_a_scored_passage(data, file, scored):
     labelled = defaultdict(list)
-    for row in csv.DictReader(file.read_text().splitlines(), delimiter="\t"):
+    for row in rows_of(file):
         labelled[row["id"]].append((int(row["start"]), int(row["end"])))
     for _, row in read_json_lines(data / f"today/{scored}.jsonl"):
         assert not any(start < row["end"] and row["start"] < end for start, end in labelled[row["id"]]), row["id"]

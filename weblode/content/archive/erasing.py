@@ -42,9 +42,11 @@ def erase_captures(archive: Archive, unwanted: pc.Expression) -> int:
         return 0
     records = {_place(capture) for capture in captures if capture.url == capture.final_url}
     alike = among("final_url", {capture.final_url for capture in captures})
-    offsets = defaultdict(list)
     records -= set(map(_place, archive.captures(~unwanted & alike)))
-    for file, offset in sorted(records | set(_revisits(archive, unwanted))):
+    if watched := {capture.url for capture in captures if capture.purpose == "watch"}:
+        records.update(_revisits(archive, watched))
+    offsets = defaultdict(list)
+    for file, offset in sorted(records):
         offsets[file].append(offset)
     for file, of_file in offsets.items():
         _blank_records(archive.folder / file, of_file)
@@ -55,11 +57,11 @@ def _place(capture: Capture) -> tuple[str, int]:
     return capture.file, capture.offset
 
 
-def _revisits(archive: Archive, unwanted: pc.Expression) -> Iterator[tuple[str, int]]:
+def _revisits(archive: Archive, urls: set[str]) -> Iterator[tuple[str, int]]:
     """A revisit's row leads to its original, so its own record is sought in the files that its index stands for."""
-    watched = unwanted & IS_OWN_ROW & (pc.field("purpose") == "watch")
+    watched = among("url", urls) & IS_OWN_ROW & (pc.field("purpose") == "watch")
     for index in archive.index_files():
-        if not (urls := set(dataset([index], SCHEMA).to_table(["url"], filter=watched)["url"].to_pylist())):
+        if not dataset([index], SCHEMA).count_rows(filter=watched):
             continue
         for file in map(warc_of, sources_of(index)):
             if (archive.folder / file).exists():
